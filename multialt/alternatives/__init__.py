@@ -1,0 +1,1 @@
+"""One hypothesis a file, with their kernels, distances and solvers."""

@@ -1,0 +1,32 @@
+"""Array types, and the few array helpers that every layer needs."""
+
+from typing import Any
+
+import numpy as np
+from numpy.typing import NDArray
+
+Floats = NDArray[np.float64]
+Ints = NDArray[np.integer[Any]]
+Bools = NDArray[np.bool_]
+Labels = NDArray[Any]
+
+_BLOCK_CELLS = 1 << 17  # 1 MB of floats, so that a block stays in the processor's cache
+
+
+def row_blocks(rows: int, width: int, cells: int = _BLOCK_CELLS) -> list[slice]:
+    """Cut `rows` rows of `width` cells each into slices of about `cells` cells."""
+    step = max(1, cells // max(1, width))
+    return [slice(start, min(start + step, rows)) for start in range(0, max(rows, 1), step)]
+
+
+def patient_weights(groups: Ints | None, rows: int) -> Floats:
+    """Weigh each row 1 / (its patient's row count). `groups` numbers the patients from 0."""
+    if groups is None:
+        return np.ones(rows)
+    return np.asarray(1.0 / np.bincount(groups)[groups])
+
+
+def log_sum_exp(values: Floats) -> Floats:
+    """ln Σ exp over the last axis. SciPy's takes 100 µs a call, a tenth of one patient's diagnosis."""
+    top = values.max(axis=-1)
+    return np.asarray(top + np.log(np.exp(values - top[..., None]).sum(axis=-1)))

@@ -1,0 +1,1 @@
+"""The decision block: held-out scores, evidence and diagnoses."""

@@ -1,0 +1,1 @@
+"""Resampling and measures, ending in a summary."""

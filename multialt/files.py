@@ -1,0 +1,45 @@
+"""Write files so that a failure never damages what was there."""
+
+import os
+import secrets
+from collections.abc import Iterable, Iterator
+from contextlib import contextmanager
+from pathlib import Path
+from typing import BinaryIO
+
+from multialt.errors import OutputError
+
+PathLike = str | os.PathLike[str]
+
+
+@contextmanager
+def replacing(path: PathLike, *, private: bool = False) -> Iterator[BinaryIO]:
+    """Open a new file that takes the place of `path` only once it is whole.
+
+    A `private` file is readable by its owner alone, from its first byte.
+    """
+    target = Path(path).resolve()
+    draft = target.with_name(f".{target.name[:100]}.{secrets.token_hex(4)}.part")
+    mode = 0o600 if private else 0o666
+    try:
+        if target.exists() and not target.is_file():
+            raise OutputError(f"Cannot write {path}: it is not an ordinary file. Name a file.")
+        target.parent.mkdir(parents=True, exist_ok=True)
+        try:
+            with open(draft, "xb", opener=lambda name, flags: os.open(name, flags, mode)) as stream:
+                yield stream
+                stream.flush()
+                os.fsync(stream.fileno())
+            draft.replace(target)
+        finally:
+            draft.unlink(missing_ok=True)
+    except OSError as error:
+        raise OutputError(f"Cannot write {path}: {error.strerror or error}. It is unchanged.") from error
+
+
+def refuse_overwriting(outputs: Iterable[PathLike], inputs: Iterable[PathLike | None]) -> None:
+    """Stop if one of the `outputs` is one of the `inputs`, under any name."""
+    sources = [Path(path) for path in inputs if path is not None and Path(path).exists()]
+    for output in map(Path, outputs):
+        if output.exists() and any(output.samefile(source) for source in sources):
+            raise OutputError(f"{output} is an input file and would be overwritten. Choose another --out.")

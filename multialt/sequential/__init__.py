@@ -1,0 +1,1 @@
+"""Wald, Reed and the next exam."""

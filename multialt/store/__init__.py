@@ -1,0 +1,1 @@
+"""State to model file and back."""
