@@ -1,9 +1,11 @@
 """Register the built-in alternatives, kernels and distances through the public hooks."""
 
-from multialt.alternatives import kernels
+from multialt.alternatives import distances, kernels, qualitative
 from multialt.alternatives.bayes import GaussianBayes
 from multialt.alternatives.kfda import KernelFDA
+from multialt.alternatives.knn import NearestNeighbours
 from multialt.alternatives.lda import FisherLDA
+from multialt.alternatives.min_distance import MinimumDistance
 from multialt.hookspecs import Register, hookimpl
 
 
@@ -12,6 +14,8 @@ def multialt_register_alternatives(register: Register) -> None:
     register("lda", FisherLDA)
     register("kfda", KernelFDA)
     register("bayes", GaussianBayes)
+    register("min-distance", MinimumDistance)
+    register("knn", NearestNeighbours)
 
 
 @hookimpl
@@ -21,3 +25,25 @@ def multialt_register_kernels(register: Register) -> None:
     register("gaussian", kernels.Gaussian)
     register("exponential", kernels.Exponential)
     register("laplace", kernels.Laplace)
+
+
+@hookimpl
+def multialt_register_distances(register: Register) -> None:
+    register("euclidean", distances.Euclidean)
+    register("manhattan", distances.Manhattan)
+    register("minkowski", distances.Minkowski)
+    register("chebyshev", distances.Chebyshev)
+    register("mahalanobis", distances.Mahalanobis)
+    register("canberra", distances.Canberra)
+    register("dot-product", distances.DotProduct)
+    register("cosine", distances.Cosine)
+    register("pearson", distances.Pearson)
+    register("tanimoto", distances.Tanimoto)
+    register("jaccard", qualitative.Jaccard)
+    register("russell-rao", qualitative.RussellRao)
+    register("sokal-michener", qualitative.SokalMichener)
+    register("dice", qualitative.Dice)
+    register("rogers-tanimoto", qualitative.RogersTanimoto)
+    register("hamann", qualitative.Hamann)
+    register("hamming", qualitative.Hamming)
+    register("categorical-tanimoto", qualitative.CategoricalTanimoto)
