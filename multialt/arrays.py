@@ -30,3 +30,16 @@ def log_sum_exp(values: Floats) -> Floats:
     """ln Σ exp over the last axis. SciPy's takes 100 µs a call, a tenth of one patient's diagnosis."""
     top = values.max(axis=-1)
     return np.asarray(top + np.log(np.exp(values - top[..., None]).sum(axis=-1)))
+
+
+def column_spread(X: Floats) -> Floats:
+    """Each column's standard deviation, or 1 where the column is constant to within rounding."""
+    spread = X.std(axis=0)
+    return np.where(spread > 1e-14 * np.abs(X[0]), spread, 1.0)
+
+
+def against_rest(scores: Floats, index: int) -> Floats:
+    """Log odds of one class against all the others, from class scores on the last axis."""
+    if scores.shape[-1] == 2:
+        return np.asarray(scores[..., index] - scores[..., 1 - index])
+    return np.asarray(scores[..., index] - log_sum_exp(np.delete(scores, index, axis=-1)))

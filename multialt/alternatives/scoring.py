@@ -5,10 +5,12 @@ from typing import Any
 
 import numpy as np
 import pandas as pd
+from sklearn.base import clone
 from sklearn.utils.validation import has_fit_parameter
 
 from multialt.arrays import Floats, Ints, Labels, patient_weights
 
+_FOLDS = 5
 _LEAST_PROBABILITY = 1e-3  # keeps the log finite where a forest or a vote of neighbours says 0
 
 
@@ -24,6 +26,26 @@ def fit_estimator(estimator: Any, X: Floats, y: Labels, groups: Ints | None) -> 
         extras["sample_weight"] = patient_weights(groups, len(y))
     estimator.fit(X, y, **extras)
     return None
+
+
+def fit_and_hold_out(estimator: Any, X: Floats, y: Labels, groups: Ints | None) -> Floats:
+    """Fit `estimator`, and score each row without having learnt from its patient: in folds if need be.
+
+    The columns follow `estimator.classes_`.
+    """
+    blank = clone(estimator, safe=False)
+    held_out = fit_estimator(estimator, X, y, groups)
+    if held_out is not None:
+        return held_out
+    classes = pd.Index(estimator.classes_)
+    scores = np.empty((len(y), len(classes)))
+    for train, test in splits(patient_folds(y, groups, _FOLDS)):
+        fitted = clone(blank, safe=False)
+        fit_estimator(fitted, X[train], y[train], groups_of(groups, train))
+        known = class_scores(fitted, X[test])
+        scores[test] = known.min(axis=1, keepdims=True)  # for a class that this fold never saw
+        scores[np.ix_(test, classes.get_indexer(fitted.classes_))] = known
+    return scores
 
 
 def class_scores(estimator: Any, X: Floats) -> Floats:

@@ -1,0 +1,112 @@
+"""The Gaussian Bayes classifier."""
+
+from dataclasses import dataclass
+from typing import Annotated, Any, Literal
+
+import numpy as np
+from numpy.typing import ArrayLike
+from pydantic import Field
+
+from multialt.alternatives import fisher
+from multialt.alternatives.base import Alternative
+from multialt.alternatives.gaussians import Covariance, Gaussians
+from multialt.alternatives.scoring import patient_folds, sample_patients, splits
+from multialt.alternatives.tuning import ranking_error
+from multialt.arrays import Floats, Ints, Labels, column_spread, patient_weights, row_blocks
+from multialt.errors import ConfigError
+
+_SHRINKAGES = np.array([0.9, 0.7, 0.5, 0.3, 0.1, 0.03, 0.003])
+_TUNING_ROWS = 5_000
+_FOLDS = 10
+
+
+@dataclass(eq=False, repr=False)
+class GaussianBayes(Alternative):
+    """Bayes' rule on normal classes: P(class | x) ∝ p(x | class) · prior.
+
+    A covariance S (divisor n − 1) is shrunk to (1 − s) S + s D, where the diagonal D holds the columns'
+    variances over the whole cohort. D knows no label, which keeps leave-one-out scores closed in form.
+
+    Parameters
+    ----------
+    covariance : "per-class", "pooled" or "diagonal", default "per-class"
+    shrinkage : float, optional
+        s, from 0 (the textbook classifier) to 1. By default it is chosen on held-out patients.
+    priors : "equal" or {label: prior}, optional
+        By default the cohort's shares.
+    criterion : "max-posterior", "min-loss" or "max-likelihood", default "max-posterior"
+        How `predict` chooses.
+    loss : {decided label: {true label: loss}}, optional
+        The loss matrix of "min-loss".
+
+    Attributes
+    ----------
+    shrinkage_ : float
+    priors_ : ndarray of shape (n_classes,)
+    """
+
+    choice_options = ("priors", "criterion", "loss")
+    covariance: Covariance = "per-class"
+    shrinkage: Annotated[float, Field(ge=0, le=1)] | None = None
+    priors: fisher.Priors = None
+    criterion: Literal["max-posterior", "min-loss", "max-likelihood"] = "max-posterior"
+    loss: dict[str | int | bool, dict[str | int | bool, float]] | None = None
+
+    def check_options(self) -> None:
+        if (self.criterion == "min-loss") != (self.loss is not None):
+            raise ConfigError("'criterion: min-loss' and a 'loss' matrix go together. Give both or neither.")
+        if self.criterion == "max-likelihood" and self.priors is not None:
+            raise ConfigError("'criterion: max-likelihood' ignores 'priors'. Remove one of them.")
+
+    def learn(self, X: Floats, y: Ints, groups: Ints | None) -> Floats:
+        priors = "equal" if self.criterion == "max-likelihood" else self.priors
+        self.priors_ = fisher.resolve_priors(priors, self.classes_, fisher.class_shares(y, groups))
+        self.loss_ = None if self.loss is None else self._loss_matrix(self.loss)
+        self.centre_, self.spread_ = X.mean(axis=0), column_spread(X)
+        standard, weights = self._standard(X), patient_weights(groups, len(y))
+        self.gaussians_ = Gaussians.fit(standard, y, weights, self.covariance, len(self.classes_))
+
+        shrinkages = _SHRINKAGES if self.shrinkage is None else np.array([self.shrinkage])
+        densities = self._held_out(standard, y, groups, shrinkages)
+        rows = sample_patients(y, groups, _TUNING_ROWS)
+        errors = [ranking_error(scores, y[rows], weights[rows]) for scores in densities[rows].swapaxes(0, 1)]
+        best = int(np.argmin(errors))
+        self.shrinkage_ = float(shrinkages[best])
+        return np.asarray(densities[:, best] + np.log(self.priors_))
+
+    def class_scores(self, X: Floats) -> Floats:
+        densities = self.gaussians_.log_densities(self._standard(X), np.array([self.shrinkage_]))
+        return np.asarray(densities[:, 0] + np.log(self.priors_))
+
+    def log_likelihoods(self, X: ArrayLike) -> Floats:
+        """ln p(x | class), shape (n_rows, n_classes)."""
+        scores = self.class_scores(self._checked(X)) - np.log(self.priors_)
+        return np.asarray(scores - np.log(self.spread_ * np.sqrt(2 * np.pi)).sum())
+
+    def predict(self, X: ArrayLike) -> Labels:
+        """The class that `criterion` chooses."""
+        if self.loss is None:
+            return super().predict(X)
+        expected = self.predict_proba(X) @ np.asarray(self.loss_).T
+        return np.asarray(self.classes_[expected.argmin(axis=1)])
+
+    def _standard(self, X: Floats) -> Floats:
+        standard: Floats = X - self.centre_
+        standard /= self.spread_
+        return standard
+
+    def _loss_matrix(self, loss: dict[Any, Any]) -> Floats:
+        rows: list[Any] = fisher.by_class(loss, self.classes_, "loss")
+        return np.array([fisher.by_class(row, self.classes_, "loss") for row in rows], dtype=float)
+
+    def _held_out(self, X: Floats, y: Ints, groups: Ints | None, shrinkages: Floats) -> Floats:
+        densities = np.empty((len(X), len(shrinkages), len(self.classes_)))
+        if groups is None:
+            for rows in row_blocks(len(X), min(X.shape[1], 1_000)):
+                densities[rows] = self.gaussians_.left_out(X[rows], y[rows], shrinkages)
+            return densities
+        weights = patient_weights(groups, len(y))
+        for train, test in splits(patient_folds(y, groups, _FOLDS)):
+            fitted = Gaussians.fit(X[train], y[train], weights[train], self.covariance, len(self.classes_))
+            densities[test] = fitted.log_densities(X[test], shrinkages)
+        return densities

@@ -1,0 +1,113 @@
+"""Normal class densities with shrunken covariances, and their exact leave-one-out form."""
+
+from dataclasses import dataclass
+from typing import Literal, Self
+
+import numpy as np
+
+from multialt.alternatives.ridge import principal_axes
+from multialt.arrays import Floats, Ints
+from multialt.state import PlainState
+
+Covariance = Literal["per-class", "pooled", "diagonal"]
+_LEAST_SHRINKAGE = 1e-9  # keeps a singular covariance invertible
+
+
+@dataclass(eq=False)
+class Scatter(PlainState, part="scatter"):
+    """Sums of squares W = axes · diag(values) · axesᵀ. A diagonal W has no axes.
+
+    The covariance at shrinkage s is (1 − s) W / freedom + s I.
+    """
+
+    values: Floats
+    axes: Floats | None
+    freedom: float
+
+    @classmethod
+    def of(cls, deviations: Floats, freedom: float, diagonal: bool) -> Self:
+        if diagonal:
+            return cls(np.square(deviations).sum(axis=0), None, freedom)
+        return cls(*principal_axes(deviations), freedom)
+
+    def spectrum(self, shrinkages: Floats, width: int, less: int = 0) -> tuple[Floats, Floats, Floats]:
+        """For each shrinkage: the weight of W, the variances along the axes, and ln |Σ|."""
+        weight = (1 - shrinkages) / max(self.freedom - less, 1.0)
+        variances = self.values[:, None] * weight + shrinkages
+        return weight, variances, np.log(variances).sum(axis=0) + (width - len(variances)) * np.log(shrinkages)
+
+    def product(self, a: Floats, b: Floats, variances: Floats, shrinkages: Floats) -> Floats:
+        """aᵀ Σ⁻¹ b for each row and shrinkage."""
+        if self.axes is None:
+            return np.asarray((a * b) @ (1 / variances))
+        along = a @ self.axes
+        along *= along if b is a else b @ self.axes
+        inside: Floats = along @ (1 / variances)
+        if len(self.values) == a.shape[1]:
+            return inside
+        return np.asarray(inside + (np.einsum("ij,ij->i", a, b) - along.sum(axis=1))[:, None] / shrinkages)
+
+
+@dataclass(eq=False)
+class Gaussians(PlainState, part="gaussians"):
+    """One normal density for each class. `scatters` has one entry if the classes share it."""
+
+    means: Floats
+    counts: Floats
+    scatters: list[Scatter]
+
+    @classmethod
+    def fit(cls, X: Floats, y: Ints, weights: Floats, covariance: Covariance, classes: int) -> Self:
+        members = [np.flatnonzero(y == index) for index in range(classes)]
+        counts = np.bincount(y, weights, classes)
+        means = np.array([weights[rows] @ X[rows] for rows in members]) / np.maximum(counts, 1e-9)[:, None]
+        deviations = X - means[y]
+        deviations *= np.sqrt(weights)[:, None]
+        if covariance == "pooled":
+            return cls(means, counts, [Scatter.of(deviations, float(counts.sum() - classes), False)])
+        scatters = [
+            Scatter.of(deviations[rows], float(count - 1), covariance == "diagonal")
+            for rows, count in zip(members, counts, strict=True)
+        ]
+        return cls(means, counts, scatters)
+
+    def log_densities(self, X: Floats, shrinkages: Floats) -> Floats:
+        """ln p(x | class) less a constant, shape (n_rows, n_shrinkages, n_classes)."""
+        shrinkages = np.maximum(shrinkages, _LEAST_SHRINKAGE)
+        densities = np.empty((len(X), len(shrinkages), len(self.means)))
+        for index, mean in enumerate(self.means):
+            scatter, offset = self.scatters[index % len(self.scatters)], X - mean
+            _, variances, volume = scatter.spectrum(shrinkages, X.shape[1])
+            densities[:, :, index] = -0.5 * (scatter.product(offset, offset, variances, shrinkages) + volume)
+        return densities
+
+    def left_out(self, X: Floats, y: Ints, shrinkages: Floats) -> Floats:
+        """`log_densities` of training rows, each from the fit without it."""
+        densities = self.log_densities(X, shrinkages)
+        shrinkages = np.maximum(shrinkages, _LEAST_SHRINKAGE)
+        for own, count in enumerate(self.counts):
+            rows = np.flatnonzero(y == own)
+            stretch = count / max(count - 1, 1.0)  # without x, x − mean grows by this, and W loses it · d dᵀ
+            members = X[rows]
+            deviation = members - self.means[own]
+            for index in range(len(self.means)) if len(self.scatters) == 1 else [own]:
+                offset = deviation * stretch if index == own else members - self.means[index]
+                scatter = self.scatters[index % len(self.scatters)]
+                densities[rows, :, index] = _downdated(scatter, offset, deviation * stretch**0.5, shrinkages)
+        return densities
+
+
+def _downdated(scatter: Scatter, offset: Floats, removed: Floats, shrinkages: Floats) -> Floats:
+    """The log density at `offset` from the mean, once removed · removedᵀ is taken out of the scatter."""
+    weight, variances, volume = scatter.spectrum(shrinkages, offset.shape[1], less=1)
+    if scatter.axes is None:
+        densities = np.empty((len(offset), len(shrinkages)))
+        for index, shrinkage in enumerate(shrinkages):
+            own = np.maximum(variances[:, index] - weight[index] * np.square(removed), shrinkage)
+            densities[:, index] = -0.5 * (np.square(offset) / own + np.log(own)).sum(axis=1)
+        return densities
+    # Sherman and Morrison's formula, and the determinant lemma.
+    slack = np.maximum(1 - weight * scatter.product(removed, removed, variances, shrinkages), 1e-15)
+    distance = scatter.product(offset, offset, variances, shrinkages)
+    distance += weight * np.square(scatter.product(offset, removed, variances, shrinkages)) / slack
+    return np.asarray(-0.5 * (distance + volume + np.log(slack)))

@@ -1,0 +1,123 @@
+"""Kernels. Each is a pairwise quantity, computed once, and a cheap function of it for each width σ."""
+
+from abc import ABC, abstractmethod
+from dataclasses import dataclass
+from typing import ClassVar, Literal
+
+import numpy as np
+from scipy.spatial.distance import cdist
+
+from multialt.arrays import Floats
+
+Norm = Literal["manhattan", "euclidean"]
+
+
+class Kernel(ABC):
+    """Base of a positive semi-definite kernel: k(x, y) = ``shape(pairwise(x, y), width)``."""
+
+    #: Whether k depends on x − y alone. Rows are then centred first, which keeps distances exact.
+    stationary: ClassVar[bool] = True
+
+    def pairwise(self, A: Floats, B: Floats) -> Floats:
+        """What all widths share, shape (len(A), len(B)). By default the Euclidean distance."""
+        squares = squared_distances(A, B)
+        return np.sqrt(squares, out=squares)
+
+    @abstractmethod
+    def shape(self, pairwise: Floats, width: float) -> Floats:
+        """Kernel values, as a new array."""
+
+    def widths(self, pairwise: Floats) -> list[float]:
+        """Widths worth trying, given `pairwise` among some training rows."""
+        return [typical(pairwise) * factor for factor in (0.5, 2.0)]
+
+
+@dataclass
+class Linear(Kernel):
+    """k = xᵀy."""
+
+    def pairwise(self, A: Floats, B: Floats) -> Floats:
+        return A @ B.T
+
+    def shape(self, pairwise: Floats, width: float) -> Floats:
+        return pairwise / width**2
+
+    def widths(self, pairwise: Floats) -> list[float]:
+        return [1.0]
+
+
+@dataclass
+class Polynomial(Linear):
+    """k = (xᵀy / σ² + 1)^degree."""
+
+    stationary = False
+    degree: int = 3
+
+    def shape(self, pairwise: Floats, width: float) -> Floats:
+        base = pairwise / width**2
+        base += 1.0
+        power = base.copy()
+        for _ in range(self.degree - 1):  # `**` calls pow, which is ten times slower
+            power *= base
+        return power
+
+    def widths(self, pairwise: Floats) -> list[float]:
+        return [typical(np.diag(pairwise)) ** 0.5 * factor for factor in (1.0, 3.0)]
+
+
+@dataclass
+class Gaussian(Kernel):
+    """k = exp(−‖x − y‖² / 2σ²)."""
+
+    def pairwise(self, A: Floats, B: Floats) -> Floats:
+        return squared_distances(A, B)
+
+    def shape(self, pairwise: Floats, width: float) -> Floats:
+        return _decay(pairwise, 2 * width**2)
+
+    def widths(self, pairwise: Floats) -> list[float]:
+        return [typical(pairwise) ** 0.5 * factor for factor in (0.3, 0.7, 1.6)]
+
+
+@dataclass
+class Exponential(Kernel):
+    """k = exp(−‖x − y‖ / 2σ²)."""
+
+    def shape(self, pairwise: Floats, width: float) -> Floats:
+        return _decay(pairwise, 2 * width**2)
+
+    def widths(self, pairwise: Floats) -> list[float]:
+        return [(length / 2) ** 0.5 for length in super().widths(pairwise)]
+
+
+@dataclass
+class Laplace(Kernel):
+    """k = exp(−‖x − y‖ / σ), in the Manhattan norm unless `norm` says otherwise."""
+
+    norm: Norm = "manhattan"
+
+    def pairwise(self, A: Floats, B: Floats) -> Floats:
+        return np.asarray(cdist(A, B, "cityblock")) if self.norm == "manhattan" else super().pairwise(A, B)
+
+    def shape(self, pairwise: Floats, width: float) -> Floats:
+        return _decay(pairwise, width)
+
+
+def squared_distances(A: Floats, B: Floats) -> Floats:
+    """‖a − b‖² by one matrix product. The rows should be centred."""
+    norms = np.einsum("ij,ij->i", B, B)
+    squares: Floats = (-2.0 * A) @ B.T
+    squares += norms
+    squares += np.einsum("ij,ij->i", A, A)[:, None]
+    # A floor above the rounding error gives equal rows one distance, whatever batch they come in.
+    return np.asarray(np.maximum(squares, 1e-14 * norms.max(), out=squares))
+
+
+def typical(values: Floats) -> float:
+    """The mean size of `values`, or 1 if they are all zero."""
+    return float(np.abs(values).mean()) or 1.0
+
+
+def _decay(distances: Floats, length: float) -> Floats:
+    values = distances * (-1.0 / length)
+    return np.exp(values, out=values)

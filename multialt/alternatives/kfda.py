@@ -1,0 +1,143 @@
+"""The kernel Fisher discriminant."""
+
+import functools
+from dataclasses import dataclass
+from typing import Annotated, Literal
+
+import numpy as np
+from numpy.typing import ArrayLike
+from pydantic import Field
+from sklearn.base import TransformerMixin
+
+from multialt import registry
+from multialt.alternatives import fisher
+from multialt.alternatives.base import Alternative, Positive
+from multialt.alternatives.kernels import Kernel, Norm
+from multialt.alternatives.ridge import RidgePath
+from multialt.alternatives.scoring import groups_of, sample_patients
+from multialt.arrays import Floats, Ints, row_blocks
+from multialt.errors import ConfigError
+
+_TUNING_LANDMARKS = 250
+_TUNING_ROWS = 2_000
+_KEPT_CELLS = 1 << 22  # a kernel matrix up to 32 MB is computed once; a larger one is streamed
+
+
+@dataclass(eq=False, repr=False)
+class KernelFDA(TransformerMixin, Alternative):
+    """Kernel Fisher discriminant: classes that a hyperplane separates in a kernel's feature space.
+
+    It solves M a = λ (N + ridge · P) a on landmarks, and tunes itself by closed-form leave-one-out.
+    Numbers are taken as given, so scale them first.
+
+    Parameters
+    ----------
+    kernel : str, default "gaussian"
+        "linear", "polynomial", "gaussian", "exponential", "laplace", or a plugin's.
+    width : float, optional
+        σ. By default it is tuned.
+    degree : int, optional
+        Of the polynomial kernel; 3 by default.
+    ridge : float, optional
+        μ. By default it is tuned.
+    norm : "manhattan" or "euclidean", optional
+        Of the Laplace kernel; "manhattan" by default.
+    penalty : "kernel" or "coefficients", default "kernel"
+        P is the landmarks' kernel matrix, or the identity.
+    landmarks : int, default 500
+        How many rows span the solution. The fit is exact for a cohort no larger than this.
+    priors : "equal" or {label: prior}, optional
+        By default the cohort's shares.
+
+    Attributes
+    ----------
+    width_ : float
+    landmarks_ : ndarray of shape (n_landmarks, n_features)
+        Training rows, less `centre_`.
+    discriminant_ : Discriminant
+        The ridge used, the eigenvalues, the axes and the projected class means.
+    """
+
+    choice_options = ("priors",)
+    kernel: str = "gaussian"
+    width: Positive | None = None
+    degree: Annotated[int, Field(ge=1, le=10)] | None = None
+    ridge: Positive | None = None
+    norm: Norm | None = None
+    penalty: Literal["kernel", "coefficients"] = "kernel"
+    landmarks: Annotated[int, Field(ge=2, le=10_000)] = 500
+    priors: fisher.Priors = None
+
+    def check_options(self) -> None:
+        self._kernel()
+
+    def learn(self, X: Floats, y: Ints, groups: Ints | None) -> Floats | None:
+        kernel = self._kernel()
+        self.centre_ = X.mean(axis=0) if kernel.stationary else np.zeros(X.shape[1])
+        chosen = np.random.default_rng(0).permutation(len(X))[: self.landmarks]
+        self.landmarks_ = X[chosen] - self.centre_
+        kept = self._pairwise(kernel, X) if len(X) * len(chosen) <= _KEPT_CELLS else None
+
+        def pairwise(rows: Ints) -> Floats:
+            return self._pairwise(kernel, X[rows]) if kept is None else kept[rows]
+
+        among = pairwise(chosen)
+        widths = kernel.widths(among) if self.width is None else [self.width]
+        if len(widths) > 1:
+            rows, few = sample_patients(y, groups, _TUNING_ROWS), slice(_TUNING_LANDMARKS)
+            sample = (pairwise(rows)[:, few], among[few, few], y[rows], groups_of(groups, rows))
+            widths.sort(key=lambda width: self._error(kernel, width, *sample))
+        self.width_ = float(widths[0])
+
+        shares = fisher.class_shares(y, groups)
+        path = RidgePath(
+            lambda rows: kernel.shape(pairwise(rows), self.width_),
+            len(chosen),
+            fisher.class_codes(shares)[y],
+            groups,
+            self._penalty(kernel, among, self.width_),
+        )
+        priors = fisher.resolve_priors(self.priors, self.classes_, shares)
+        self.discriminant_, held_out = fisher.solve(path, y, self.ridge, priors)
+        return held_out
+
+    def class_scores(self, X: Floats) -> Floats:
+        return self._combine(X, self.discriminant_.weights) + self.discriminant_.offsets
+
+    def transform(self, X: ArrayLike) -> Floats:
+        """Project rows on Fisher's axes, shape (n_rows, n_classes - 1)."""
+        rows, found = self._checked(X), self.discriminant_
+        return self._combine(rows, found.axes) - found.mean @ found.axes
+
+    def _kernel(self) -> Kernel:
+        return _make_kernel(registry.installed().find("kernel", self.kernel), self.degree, self.norm)
+
+    def _pairwise(self, kernel: Kernel, X: Floats) -> Floats:
+        return kernel.pairwise(X - self.centre_, self.landmarks_)
+
+    def _penalty(self, kernel: Kernel, among: Floats, width: float) -> Floats | None:
+        return kernel.shape(among, width) if self.penalty == "kernel" else None
+
+    def _combine(self, X: Floats, coefficients: Floats) -> Floats:
+        kernel, combined = self._kernel(), np.empty((len(X), coefficients.shape[1]))
+        for rows in row_blocks(len(X), len(self.landmarks_), 1 << 15):
+            combined[rows] = kernel.shape(self._pairwise(kernel, X[rows]), self.width_) @ coefficients
+        return combined
+
+    def _error(
+        self, kernel: Kernel, width: float, pairwise: Floats, among: Floats, y: Ints, groups: Ints | None
+    ) -> float:
+        """The least held-out error that this width reaches on a sample."""
+        values, targets = kernel.shape(pairwise, width), fisher.class_codes(fisher.class_shares(y, groups))[y]
+        path = RidgePath(values.__getitem__, len(among), targets, groups, self._penalty(kernel, among, width))
+        rows, ridges = np.arange(len(y)), path.ridges() if self.ridge is None else np.array([self.ridge])
+        return float(fisher.held_out_errors(path, rows, path.held_out(rows, ridges)).min())
+
+
+@functools.cache
+def _make_kernel(kind: registry.Kind, degree: int | None, norm: Norm | None) -> Kernel:
+    options = {name: value for name, value in {"degree": degree, "norm": norm}.items() if value is not None}
+    for name in options.keys() - kind.options.model_fields.keys():
+        raise ConfigError(f"The {kind.name} kernel has no '{name}'. Remove it, or choose another kernel.")
+    kernel: Kernel = kind.factory(**options)
+    return kernel

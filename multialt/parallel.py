@@ -1,0 +1,66 @@
+"""Use the cores without oversubscribing them, and without letting their number change a result."""
+
+import functools
+import threading
+from collections.abc import Callable, Iterator, Sequence
+from concurrent.futures import ThreadPoolExecutor
+from contextlib import contextmanager
+from typing import Any, TypeVar
+
+import joblib
+from threadpoolctl import ThreadpoolController
+
+Item = TypeVar("Item")
+Result = TypeVar("Result")
+
+
+class _Limit:
+    """BLAS has one thread count for the whole process, so its users are counted."""
+
+    lock = threading.Lock()
+    users = 0
+    original: Any = None
+
+
+@contextmanager
+def one_blas_thread() -> Iterator[None]:
+    """Run BLAS on one thread: its sums then have one order, and our own threads have the cores."""
+    with _Limit.lock:
+        if _Limit.users == 0:
+            _Limit.original = _controller().limit(limits=1, user_api="blas")
+        _Limit.users += 1
+    try:
+        yield
+    finally:
+        with _Limit.lock:
+            _Limit.users -= 1
+            if _Limit.users == 0:
+                _Limit.original.restore_original_limits()
+
+
+@functools.cache
+def worker_count(n_jobs: int | None) -> int:
+    """The number of workers: `n_jobs` as in scikit-learn, but all cores for None."""
+    cores = int(joblib.cpu_count())
+    return cores if n_jobs is None else max(1, n_jobs if n_jobs >= 0 else cores + 1 + n_jobs)
+
+
+def in_threads(work: Callable[[Item], Result], items: Sequence[Item], n_jobs: int | None) -> Iterator[Result]:
+    """Yield `work(item)` in order. NumPy lets go of the interpreter's lock, so threads run side by side."""
+    workers = min(worker_count(n_jobs), len(items))
+    with one_blas_thread():
+        if workers <= 1:
+            yield from map(work, items)
+            return
+        pool = ThreadPoolExecutor(workers)  # joblib polls its workers every 10 ms, which a small fit feels
+        try:
+            yield from pool.map(work, items)
+        finally:
+            pool.shutdown(wait=False, cancel_futures=True)
+
+
+@functools.cache
+def _controller() -> Any:
+    import scipy.linalg  # noqa: F401  (SciPy brings its own BLAS, which must be loaded to be found)
+
+    return ThreadpoolController()
