@@ -1,0 +1,186 @@
+"""What a column holds, judged and read through its distinct cells."""
+
+import re
+from collections import Counter
+from collections.abc import Hashable, Iterable
+from functools import cached_property
+from typing import Any, Literal, NamedTuple
+
+import numpy as np
+import pandas as pd
+from numpy.typing import NDArray
+
+from multialt.arrays import Bools, Floats, Ints
+from multialt.cohort.cells import (
+    DASHES,
+    NO_CATEGORY,
+    NO_NUMBER,
+    Number,
+    as_text,
+    folded,
+    is_date,
+    read_number,
+    spelling,
+)
+
+Cells = NDArray[Any]
+Kind = Literal["numbers", "dates", "text"]
+
+CODE = re.compile(r"^ *(?:0[0-9]+|[0-9]{16,}) *$", re.MULTILINE)  # digits that a number would not keep
+_QUANTITY = re.compile(r"[<>~≤≥$€£]? ?-?[0-9][0-9., ]*(?: ?[%°*$€£]\w?| ?[^\W\d]{1,7}(?:/\w+)?\.?)?")
+_GENOTYPE = re.compile(r"([A-HJ-Z])(?!\1)(?i:\1)")
+_MOST_JUDGED = 1_000
+_MOST_GRADES = 10
+
+
+def columns_of(frame: pd.DataFrame) -> list[Cells]:
+    """Return each column as an array of numbers or of objects, with no copy where none is needed."""
+    # Every public way builds a Series for each column, which takes longer than one patient's diagnosis.
+    arrays = frame._iter_column_arrays()  # type: ignore[operator]
+    return [
+        array if type(array) is np.ndarray and array.dtype.kind in "fiubO" else _as_cells(array)
+        for array in arrays
+    ]
+
+
+def _as_cells(array: Any) -> Cells:
+    if array.dtype.kind == "f":
+        return np.asarray(array.to_numpy(dtype=float, na_value=np.nan))
+    return np.asarray(array, dtype=object)
+
+
+def holds_numbers(cells: Cells) -> bool:
+    return cells.dtype.kind in "fiu"
+
+
+def hashable(cells: Iterable[object]) -> list[object]:
+    """Replace lists and the like, which JSON may put in a cell, by their text."""
+    return [cell if isinstance(cell, Hashable) and type(cell) is not tuple else str(cell) for cell in cells]
+
+
+def blanks_in(cells: Cells) -> Bools:
+    """Mark the cells that are empty or only space."""
+    if cells.dtype != object:
+        return np.asarray(cells != cells)
+    return np.array([not as_text(cell) for cell in cells.tolist()], dtype=bool)
+
+
+def as_written(cells: Cells) -> Cells:
+    """Return the cells as text, NaN for a blank, changing nothing but surrounding space."""
+    return np.array([as_text(cell) or np.nan for cell in cells.tolist()], dtype=object)
+
+
+class Numbers(NamedTuple):
+    """A column read as numbers. A cell that is no number, or is ambiguous, is infinite in `values`."""
+
+    values: Floats
+    limits: Bools
+    grouped: Bools
+
+
+class Tally:
+    """A column's distinct cells, so that each is read once however many rows there are."""
+
+    def __init__(self, cells: Cells) -> None:
+        try:
+            codes, distinct = pd.factorize(cells)
+        except TypeError:
+            codes, distinct = pd.factorize(np.array(hashable(cells), dtype=object))
+        self.codes: Ints = codes  # -1 for a blank
+        self.cells: list[Any] = distinct.tolist()
+        self.counts: list[int] = np.bincount(codes + 1, minlength=len(distinct) + 1)[1:].tolist()
+
+    @cached_property
+    def sample(self) -> list[tuple[Any, int]]:
+        """Evenly spread cells that say something, with their counts."""
+        step = len(self.cells) // _MOST_JUDGED + 1
+        pairs = zip(self.cells[::step], self.counts[::step], strict=True)
+        return [(cell, count) for cell, count in pairs if folded(cell) not in NO_NUMBER]
+
+    @cached_property
+    def has_codes(self) -> bool:
+        """Whether some cells are like `007`."""
+        return any(isinstance(cell, str) and CODE.fullmatch(cell) for cell, _ in self.sample)
+
+    @cached_property
+    def kind(self) -> Kind:
+        """What most cells are. Numbers with a typo or a unit among them are still numbers."""
+        filled = sum(count for _, count in self.sample)
+        numbers = [None if isinstance(cell, bool) else read_number(cell) for cell, _ in self.sample]
+        others = [pair for pair, number in zip(self.sample, numbers, strict=True) if number is None]
+        if not others and (not filled or any(number and not number.is_limit for number in numbers)):
+            return "numbers" if filled or not self._has_answers() else "text"
+        if 2 * sum(count for cell, count in others if is_date(cell)) > filled:
+            return "dates"
+        words = sum(count for cell, count in others if not _QUANTITY.fullmatch(as_text(cell)))
+        return "text" if 2 * words >= filled or self._has_grades(others, filled) else "numbers"
+
+    def _has_answers(self) -> bool:
+        return any(folded(cell) not in NO_CATEGORY | DASHES for cell in self.cells)
+
+    def _has_grades(self, others: list[tuple[Any, int]], filled: int) -> bool:
+        """Tell `1, 2, 2a, 3` or `<40, 40-60, >60` from numbers with a slip: few values, in regular use."""
+        used = sum(count for _, count in others)
+        is_regular = not others or used == filled or (used >= max(3, filled / 20) and used >= 2 * len(others))
+        return is_regular and len(self.sample) <= min(_MOST_GRADES, filled / 2)
+
+    def spread(self, distinct: Cells | list[Any], blank: object, dtype: type) -> Cells:
+        """Give each row the value of its distinct cell."""
+        values = np.empty(len(distinct) + 1, dtype=dtype)
+        values[:-1], values[-1] = distinct, blank
+        return values[self.codes]
+
+    def categories(self, blanks: frozenset[str] = NO_CATEGORY) -> tuple[list[str], Ints]:
+        """Return the sorted categories, each in its commonest spelling, and each row's index (-1: blank)."""
+        texts = [spelling(cell) for cell in self.cells]
+        keeps_case = any(_GENOTYPE.fullmatch(text) for text in texts)  # AA, Aa and aa are three genotypes
+        if not any("+" in text for text in texts):  # beside +, a dash is a negative result
+            blanks = blanks | DASHES
+        keys = [
+            "" if text.casefold() in blanks else text if keeps_case else text.casefold() for text in texts
+        ]
+        uses: Counter[tuple[str, str]] = Counter()
+        for key, text, count in zip(keys, texts, self.counts, strict=True):
+            uses[key, text] += count
+        commonest = {key: text for key, text in sorted(uses, key=lambda use: (uses[use], use)) if key}
+        order = {key: index for index, key in enumerate(sorted(commonest))}
+        return [commonest[key] for key in order], self.spread([order.get(key, -1) for key in keys], -1, int)
+
+    def numbers(self, table_mark: str = "") -> Numbers:
+        """Read the column as numbers. `table_mark` is the decimal mark of the table as a whole, if known."""
+        numbers = [read_number(cell) for cell in self.cells]
+        read = [(str(cell), number) for cell, number in zip(self.cells, numbers, strict=True) if number]
+        marks = {sign: _mark_beside(sign, read, table_mark) for sign in ".,"}
+        values, grouped = [], []
+        for cell, number in zip(self.cells, numbers, strict=True):
+            if number is None:
+                values.append(np.nan if folded(cell) in NO_NUMBER else np.inf)
+                grouped.append(False)
+                continue
+            sign = ("," if "," in cell else ".") if number.is_ambiguous else ""
+            mark = marks.get(sign, ".")
+            values.append(number.value(mark) if mark else np.inf)
+            grouped.append(bool(sign and mark) and mark != sign)
+        limits = [bool(number and number.is_limit) for number in numbers]
+        return Numbers(
+            self.spread(values, np.nan, float),
+            self.spread(limits, False, bool),
+            self.spread(grouped, False, bool),
+        )
+
+
+def _mark_beside(sign: str, read: list[tuple[str, Number]], table_mark: str) -> str:
+    """Find the decimal mark for cells like `1,234`, whose `sign` may be either that or a separator."""
+    other = "," if sign == "." else "."
+    doubtful = sum(number.is_ambiguous and sign in text for text, number in read)
+    if not doubtful:
+        return ""
+    proved = {number.mark for _, number in read} - {""}
+    if proved == {other} and any(number.mark and sign in text for text, number in read):
+        return other  # beside 1,234.5 or 1,234,567
+    if proved:
+        return sign if proved == {sign} or (sign == "." and sign in proved) else ""
+    if table_mark != other:
+        return sign if sign in (table_mark, ".") else ""
+    largest = max((abs(number.point) for _, number in read if not number.is_ambiguous), default=0)
+    return other if doubtful >= 3 and 100 <= largest < 1_000 else ""  # 870, 990, "1,020", "1,150"
