@@ -5,7 +5,13 @@ from multialt.alternatives.bayes import GaussianBayes
 from multialt.alternatives.kfda import KernelFDA
 from multialt.alternatives.knn import NearestNeighbours
 from multialt.alternatives.lda import FisherLDA
+from multialt.alternatives.least_squares import LeastSquares
+from multialt.alternatives.logistic import Logistic
 from multialt.alternatives.min_distance import MinimumDistance
+from multialt.alternatives.perceptron import Perceptron
+from multialt.alternatives.scikit import ScikitLearn
+from multialt.alternatives.svm import SupportVectorMachine
+from multialt.alternatives.tree import ClassificationTree
 from multialt.hookspecs import Register, hookimpl
 
 
@@ -16,6 +22,12 @@ def multialt_register_alternatives(register: Register) -> None:
     register("bayes", GaussianBayes)
     register("min-distance", MinimumDistance)
     register("knn", NearestNeighbours)
+    register("least-squares", LeastSquares)
+    register("perceptron", Perceptron)
+    register("svm", SupportVectorMachine)
+    register("logistic", Logistic)
+    register("tree", ClassificationTree)
+    register("sklearn", ScikitLearn)
 
 
 @hookimpl

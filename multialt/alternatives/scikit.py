@@ -1,0 +1,86 @@
+"""Any of scikit-learn's own classifiers, by name."""
+
+import functools
+import inspect
+from dataclasses import dataclass
+from typing import Any
+
+import numpy as np
+from numpy.typing import ArrayLike
+
+from multialt.alternatives.base import Alternative
+from multialt.alternatives.scoring import class_scores, fit_estimator
+from multialt.arrays import Floats, Ints, Labels
+from multialt.errors import ConfigError, choices, listed
+
+
+@dataclass(eq=False, repr=False)
+class ScikitLearn(Alternative):
+    """Run one of scikit-learn's classifiers. Nothing else can be named, so a config cannot import code.
+
+    Parameters
+    ----------
+    estimator : str
+        The class's name, such as ``RandomForestClassifier``.
+    params : dict, optional
+        Its parameters. `random_state` is 0 unless given. A parameter that is itself a classifier is written
+        ``{estimator: name, params: {...}}``.
+    """
+
+    estimator: str
+    params: dict[str, Any] | None = None
+
+    def check_options(self) -> None:
+        _build(self.estimator, self.params)
+
+    def learn(self, X: Floats, y: Ints, groups: Ints | None) -> None:
+        self.estimator_ = _build(self.estimator, self.params)
+        fit_estimator(self.estimator_, X, self.classes_[y], groups)
+
+    def class_scores(self, X: Floats) -> Floats:
+        return class_scores(self.estimator_, X)
+
+    def predict(self, X: ArrayLike) -> Labels:
+        """The classifier's own choice."""
+        rows = self._checked(X)
+        return np.asarray(self.estimator_.predict(rows))
+
+
+@functools.cache
+def _classifiers() -> dict[str, Any]:
+    from sklearn.utils import all_estimators
+
+    found = all_estimators(type_filter="classifier")
+    return {name: made for name, made in found if not name.endswith(("Chain", "OutputClassifier"))}
+
+
+def _build(name: str, params: dict[str, Any] | None) -> Any:
+    if name not in _classifiers():
+        raise ConfigError(f"'{name}' is not a scikit-learn classifier. {choices(name, _classifiers())}")
+    given = {key: _nested(value) for key, value in (params or {}).items()}
+    accepted = inspect.signature(_classifiers()[name]).parameters
+    for key in given:
+        if key not in accepted:
+            raise ConfigError(f"{name} has no parameter '{key}'. {choices(key, accepted)}")
+    if missing := [key for key, p in accepted.items() if p.default is p.empty and key not in given]:
+        raise ConfigError(
+            f"{name} needs {listed(missing)} under `params`. Write a classifier as {{estimator: SVC}}."
+        )
+    if given.get("decision_function_shape") == "ovo":
+        raise ConfigError("`decision_function_shape: ovo` scores pairs and not classes. Remove it.")
+    if "random_state" in accepted:
+        given.setdefault("random_state", 0)
+    estimator = _classifiers()[name](**given)
+    try:
+        estimator._validate_params()
+    except ValueError as error:
+        raise ConfigError(str(error)) from error
+    return estimator
+
+
+def _nested(value: Any) -> Any:
+    if isinstance(value, list):
+        return [_nested(item) for item in value]
+    if isinstance(value, dict) and "estimator" in value and set(value) <= {"estimator", "params"}:
+        return _build(str(value["estimator"]), value.get("params"))
+    return value
