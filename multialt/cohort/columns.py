@@ -102,6 +102,11 @@ class Tally:
         """Whether some cells are like `007`."""
         return any(isinstance(cell, str) and CODE.fullmatch(cell) for cell, _ in self.sample)
 
+    @property
+    def has_words(self) -> bool:
+        """Whether some cells are neither numbers nor blanks."""
+        return any(read_number(cell) is None for cell, _ in self.sample)
+
     @cached_property
     def kind(self) -> Kind:
         """What most cells are. Numbers with a typo or a unit among them are still numbers."""

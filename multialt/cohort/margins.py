@@ -1,0 +1,134 @@
+"""Leave out the rows that are not patients: units under the header, totals and notes at the foot."""
+
+import re
+from collections.abc import Callable, Iterable, Iterator
+from typing import Any
+
+import numpy as np
+
+from multialt.cohort.cells import NO_NUMBER, as_text, folded, quoted, read_number
+from multialt.cohort.columns import holds_numbers
+from multialt.cohort.table import Block
+
+_SUMMARY = re.compile(
+    r"(?:grand |sub)?(?:totals?|sum|mean|average|avg|median|celkem|součet|průměr|medián|suma|razem|średnia"
+    r"|summe|gesamt|mittelwert|итого?|всего|сумма|среднее|медиана)(?:\W.{0,20})?"
+)
+_STATISTIC = re.compile(r"(?:sd|std|stdev|se|sem|min|max|minimum|maximum|count|n)[.:]?")
+_UNIT = re.compile(
+    r"[\[(].*[\])]|.*[^\W\d]/.*|%|°.|years?|yrs?|roky|let|лет|[kmµμn]?[glms]|[cm]m ?(?:hg)?|bpm|units?"
+)
+_MOST_AT_FOOT = 12
+_MOST_COMPARED = 50
+
+
+def without_margins(
+    blocks: Iterable[Block], names: list[str], notify: Callable[[str], None], *, notes: bool
+) -> Iterator[Block]:
+    """Yield the blocks less their margins, each of which is reported.
+
+    `notes` are lone cells of text at the foot. Among patients to diagnose, such a row may be an id alone.
+    """
+    previous = None
+    for block in filter(len, blocks):
+        block = _leave_out(block, _repeated_headers(block, names), notify)
+        if previous is None:
+            block = _leave_out(block, _units(block), notify)
+        else:
+            yield previous
+        previous = block
+    if previous is not None:
+        yield _leave_out(previous, _foot(previous, notes), notify)
+
+
+def _leave_out(block: Block, found: dict[int, str], notify: Callable[[str], None]) -> Block:
+    kept = np.ones(len(block), dtype=bool)
+    for position, what in sorted(found.items()):
+        kept[position] = False
+        notify(f"Row {block.rows[position]} is left out: it {what}.")
+    return block.keep(kept)
+
+
+def _repeated_headers(block: Block, names: list[str]) -> dict[int, str]:
+    positions = np.arange(len(block))
+    for name, cells in zip(names, block.columns, strict=True):
+        if name and holds_numbers(cells):
+            return {}
+    for name, cells in zip(names, block.columns, strict=True):
+        if name:
+            positions = (
+                positions[[as_text(cell) == name for cell in cells[positions]]]
+                if len(positions)
+                else positions
+            )
+    return dict.fromkeys(positions.tolist(), "repeats the header") if len(names) > 1 else {}
+
+
+def _units(block: Block) -> dict[int, str]:
+    """Find a first row that has no number, and has units or words above the columns of numbers."""
+    filled = np.flatnonzero(~block.blank_rows())[:6]
+    if len(filled) < 2:
+        return {}
+    words = units = 0
+    for cells in block.columns[:_MOST_COMPARED]:
+        first, *below = cells[filled].tolist()
+        if folded(first) in NO_NUMBER:
+            continue
+        if not isinstance(first, str) or (read_number(first) and first != "1") or first in below:
+            return {}
+        if any(map(read_number, below)):
+            words, units = words + 1, units + bool(_UNIT.fullmatch(folded(first)))
+    return {int(filled[0]): "holds units or descriptions"} if units or words >= 3 else {}
+
+
+def _foot(block: Block, notes: bool) -> dict[int, str]:
+    found: dict[int, str] = {}
+    pending: dict[int, str] = {}  # Max and SD count only beside a total or a mean: Max is also a name
+    filled = np.flatnonzero(~block.blank_rows())
+    for position in filled[:0:-1][:_MOST_AT_FOOT].tolist():
+        cells = [(place, cell) for place, cell in enumerate(block.row(position)) if as_text(cell)]
+        if not cells:
+            break
+        place, first = cells[0]
+        is_heading = isinstance(first, str) and np.count_nonzero(block.columns[place] == first) == 1
+        is_heading = is_heading and all(_is_figure(cell) for _, cell in cells[1:_MOST_COMPARED])
+        if is_heading and _SUMMARY.fullmatch(folded(first)):
+            found[position] = f"is a summary ({quoted(first)})"
+        elif is_heading and _STATISTIC.fullmatch(folded(first)):
+            pending[position] = f"is a summary ({quoted(first)})"
+        elif (
+            notes
+            and len(block.columns) > 2
+            and len(cells) <= 1 + _is_short(block, position)
+            and _is_note(first)
+        ):
+            found[position] = f"is a note ({quoted(first)})"
+        elif _is_sum(block, position):
+            found[position] = "holds the totals of the rows above"
+        else:
+            break
+    return found | pending if found else {}
+
+
+def _is_figure(cell: Any) -> bool:
+    return bool(read_number(cell) or folded(cell) in NO_NUMBER or _SUMMARY.fullmatch(folded(cell)))
+
+
+def _is_short(block: Block, position: int) -> bool:
+    return int(block.rows[position]) in block.ragged
+
+
+def _is_note(cell: Any) -> bool:
+    return isinstance(cell, str) and read_number(cell) is None
+
+
+def _is_sum(block: Block, position: int) -> bool:
+    columns = [cells for cells in block.columns[:_MOST_COMPARED] if holds_numbers(cells)]
+    stated = [
+        cells for cells in columns if np.isfinite(cells[position]) and np.count_nonzero(cells[:position]) > 3
+    ]
+    with np.errstate(all="ignore"):
+        sums = sum(
+            np.isclose(np.nansum(cells[:position]), cells[position], rtol=1e-3, atol=0) for cells in stated
+        )
+    return bool(sums >= 2 and sums > len(stated) / 2)
