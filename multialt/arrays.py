@@ -33,9 +33,9 @@ def log_sum_exp(values: Floats) -> Floats:
 
 
 def column_spread(X: Floats) -> Floats:
-    """Each column's standard deviation, or 1 where the column is constant to within rounding."""
+    """Each column's standard deviation, or 1 where the column is constant."""
     spread = X.std(axis=0)
-    return np.where(spread > 1e-14 * np.abs(X[0]), spread, 1.0)
+    return np.where((X[0] != X).any(axis=0) & (spread > 0), spread, 1.0)
 
 
 def against_rest(scores: Floats, index: int) -> Floats:

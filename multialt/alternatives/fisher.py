@@ -54,7 +54,9 @@ def by_class(values: Mapping[str | int | bool, object], classes: Labels, option:
     """Order a user's {label: value} by `classes`, all of which it must name."""
     found = {match_label(label, classes): value for label, value in values.items()}
     if len(values) != len(classes) or set(found) != set(range(len(classes))):
-        raise ConfigError(f"'{option}' must name each class once: {listed(classes)}. It has {listed(values)}.")
+        raise ConfigError(
+            f"'{option}' must name each class once: {listed(classes)}. It has {listed(values)}."
+        )
     return [found[index] for index in range(len(classes))]
 
 
@@ -62,7 +64,9 @@ def resolve_priors(priors: Priors, classes: Labels, shares: Floats) -> Floats:
     """The user's priors in the order of `classes`, or else the cohort's `shares`."""
     if priors is None:
         return shares
-    given = np.ones(len(classes)) if priors == "equal" else np.array(by_class(priors, classes, "priors"), float)
+    given = (
+        np.ones(len(classes)) if priors == "equal" else np.array(by_class(priors, classes, "priors"), float)
+    )
     if not (given > 0).all():
         raise ConfigError("Every value of 'priors' must be above 0.")
     return np.asarray(given / given.sum())
@@ -81,7 +85,9 @@ def held_out_errors(path: RidgePath, rows: Ints, predictions: Floats) -> Floats:
     return np.asarray(np.nan_to_num(errors, nan=np.inf))
 
 
-def solve(path: RidgePath, y: Ints, ridge: float | None, priors: Floats) -> tuple[Discriminant, Floats | None]:
+def solve(
+    path: RidgePath, y: Ints, ridge: float | None, priors: Floats
+) -> tuple[Discriminant, Floats | None]:
     """Finish a discriminant, choosing `ridge` if it is None, and return it with its held-out class scores."""
     ridge, held_out = _held_out_at_best(path, y, ridge)
     explained, rotation = (part[..., ::-1] for part in np.linalg.eigh(path.explained(ridge)))

@@ -34,7 +34,11 @@ class Scatter(PlainState, part="scatter"):
         """For each shrinkage: the weight of W, the variances along the axes, and ln |Σ|."""
         weight = (1 - shrinkages) / max(self.freedom - less, 1.0)
         variances = self.values[:, None] * weight + shrinkages
-        return weight, variances, np.log(variances).sum(axis=0) + (width - len(variances)) * np.log(shrinkages)
+        return (
+            weight,
+            variances,
+            np.log(variances).sum(axis=0) + (width - len(variances)) * np.log(shrinkages),
+        )
 
     def product(self, a: Floats, b: Floats, variances: Floats, shrinkages: Floats) -> Floats:
         """aᵀ Σ⁻¹ b for each row and shrinkage."""

@@ -47,7 +47,9 @@ class FisherLDA(TransformerMixin, Alternative):
 
         width = X.shape[1] if span is None else span.shape[1]
         path = RidgePath(features, width, fisher.class_codes(shares)[y], groups, None)
-        found, held_out = fisher.solve(path, y, self.ridge, fisher.resolve_priors(self.priors, self.classes_, shares))
+        found, held_out = fisher.solve(
+            path, y, self.ridge, fisher.resolve_priors(self.priors, self.classes_, shares)
+        )
         if span is not None:
             found.mean, found.axes, found.weights = span @ found.mean, span @ found.axes, span @ found.weights
         found.mean = found.mean * spread

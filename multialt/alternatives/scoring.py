@@ -24,7 +24,7 @@ def fit_estimator(estimator: Any, X: Floats, y: Labels, groups: Ints | None) -> 
         extras["groups"] = groups
     elif groups is not None and has_fit_parameter(estimator, "sample_weight"):
         extras["sample_weight"] = patient_weights(groups, len(y))
-    estimator.fit(X, y, **extras)
+    estimator.fit(X.copy(), y, **extras)  # other alternatives share X
     return None
 
 
@@ -52,6 +52,7 @@ def class_scores(estimator: Any, X: Floats) -> Floats:
     """Score rows, one column for each of `estimator.classes_`, by the finest means that it offers."""
     if hasattr(estimator, "class_scores"):
         return np.asarray(estimator.class_scores(X))
+    X = X.copy()
     if hasattr(estimator, "decision_function"):
         scores = np.asarray(estimator.decision_function(X), dtype=float)
         return scores if scores.ndim == 2 else np.column_stack([-scores / 2, scores / 2])

@@ -119,4 +119,6 @@ def _likeliest_powers(standard: Floats) -> Floats:
 
 
 def _spread_out(rows: Floats, most: int) -> Floats:
-    return rows if len(rows) <= most else rows[np.random.default_rng(0).choice(len(rows), most, replace=False)]
+    return (
+        rows if len(rows) <= most else rows[np.random.default_rng(0).choice(len(rows), most, replace=False)]
+    )

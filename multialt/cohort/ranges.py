@@ -30,7 +30,9 @@ def suspect_cells(values: Floats, names: Sequence[str], rows: ArrayLike) -> list
     cells, numbers = np.argwhere((values < low) | (values > high)), np.asarray(rows)
     if not len(cells):
         return []
-    shown = listed(f"{names[column]} {values[row, column]:g} (row {numbers[row]})" for row, column in cells[:10])
+    shown = listed(
+        f"{names[column]} {values[row, column]:g} (row {numbers[row]})" for row, column in cells[:10]
+    )
     more = f" and {len(cells) - 10:,} more" if len(cells) > 10 else ""
     return [f"Far from the rest of their column, so check them for typos: {shown}{more}."]
 
@@ -52,5 +54,7 @@ def _ranges(ordered: Floats, margin: float) -> Floats:
 def _reach(least: Floats, most: Floats, margin: float) -> tuple[Floats, Floats]:
     """One span each way. Wrong units divide, so a positive column also stops at a share of its least value."""
     span = (most - least) * margin
-    floor = np.where(least > 0, least / np.maximum(_RATIO, most / np.maximum(least, 1e-300) / 5) / margin, -span)
+    floor = np.where(
+        least > 0, least / np.maximum(_RATIO, most / np.maximum(least, 1e-300) / 5) / margin, -span
+    )
     return np.maximum(least - span, np.where(least < 0, -np.inf, floor)), most + span

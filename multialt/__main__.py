@@ -1,0 +1,5 @@
+"""`python -m multialt`."""
+
+from multialt.cli import main
+
+main()

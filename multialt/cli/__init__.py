@@ -1,0 +1,41 @@
+"""The command line: parse, call, show. Commands import the library only once they run."""
+
+import os
+import signal
+import sys
+from typing import Any
+
+import click
+
+from multialt.cli.diagnose import diagnose
+from multialt.cli.fit import fit
+from multialt.cli.plugins import plugins
+from multialt.errors import MultialtError
+
+
+class _Commands(click.Group):
+    def invoke(self, ctx: click.Context) -> Any:
+        try:
+            return super().invoke(ctx)
+        except MultialtError as error:
+            from multialt.cli.console import complain
+
+            complain(str(error))
+            ctx.exit(2)
+        except KeyboardInterrupt:
+            click.echo("\nInterrupted.", err=True)
+            sys.stdout.flush()
+            os._exit(
+                128 + signal.SIGINT
+            )  # drafts are removed by now; a normal exit would wait for the workers
+
+
+@click.group(
+    cls=_Commands, commands=[fit, diagnose, plugins], context_settings={"help_option_names": ["-h", "--help"]}
+)
+@click.version_option(package_name="multialt")
+def main() -> None:
+    """Diagnose by a majority of alternatives: healthy, sick or needs-exam, within an error budget.
+
+    Start with 'multialt demo'.
+    """

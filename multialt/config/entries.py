@@ -1,0 +1,189 @@
+"""The `alternatives` list: kinds with their options, tuned values and nested blocks."""
+
+import itertools
+import math
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, field
+from typing import Annotated, Any, Literal
+
+from pydantic import BaseModel, Field
+
+from multialt import registry
+from multialt.cohort.preparation import Scale
+from multialt.config.checking import Place, Section, SettingError, at, checked, mapping
+
+MOST_ALTERNATIVES = 200
+MOST_VARIANTS = 500
+DEFAULT_ALTERNATIVES: list[Any] = [
+    "lda",
+    {"kind": "kfda", "kernel": "polynomial"},
+    {"kind": "kfda", "kernel": "gaussian"},
+    {"kind": "kfda", "kernel": "exponential"},
+    {"kind": "kfda", "kernel": "laplace"},
+    "bayes",
+    "min-distance",
+]
+
+
+class Prepare(Section):
+    """What is done to the columns before an alternative sees them, in this order."""
+
+    scale: Scale = "power"
+    """`power` standardises around a Yeo-Johnson transform; `standard` only standardises; `none` keeps units."""
+    select: Annotated[int, Field(ge=1)] | None = None
+    """Keep this many columns, the best by a univariate test."""
+    pca: Annotated[int, Field(ge=1)] | Annotated[float, Field(gt=0, lt=1)] | None = None
+    """Keep this many principal components, or this share of the variance."""
+    fisher: bool = False
+    """Project on Fisher's axes."""
+
+
+class Common(Section):
+    """The keys that any alternative or block may have. A block hands all but `name` and `weight` down."""
+
+    name: Annotated[str, Field(min_length=1, pattern=r"^[^.]+$")] | None = None
+    """By default the kind, or `kfda-gaussian` and the like. A block needs one."""
+    features: Annotated[list[str], Field(min_length=1)] | None = None
+    """The only columns that it sees."""
+    prepare: dict[str, Any] = {}
+    """Scaling and reduction."""
+    weight: Annotated[float, Field(gt=0)] = 1.0
+    """The weight of its vote in its block."""
+    multiclass: Literal["native", "one-vs-rest", "one-vs-one"] = "native"
+    """How it handles more than two classes."""
+
+
+@dataclass
+class Entry:
+    """One checked alternative, or a block of `members`.
+
+    `variants` are the unfitted classifiers to choose among, each with its preparation.
+    """
+
+    name: str
+    common: Common
+    variants: list[tuple[Any, Prepare]] = field(default_factory=list)
+    members: list["Entry"] = field(default_factory=list)
+
+
+def parse_alternatives(given: Sequence[Any] | None, rule: registry.Kind) -> list[Entry]:
+    """Check a list of kinds, mappings, classifiers and (name, classifier) pairs, for use under `rule`."""
+    return _Parser(rule).block(DEFAULT_ALTERNATIVES if given is None else given, Common(), "", ())
+
+
+@dataclass
+class _Parser:
+    rule: registry.Kind
+    count: int = 0
+
+    def block(self, given: object, parent: Common, prefix: str, place: Place) -> list[Entry]:
+        place = (*place, "alternatives")
+        if not isinstance(given, list | tuple) or not given:
+            raise SettingError(place, "Expected a list of one alternative or more, such as [lda, bayes].")
+        entries: list[Entry] = []
+        for index, item in enumerate(given):
+            entry = self.entry(item, parent, prefix, (*place, index))
+            if any(entry.name == other.name for other in entries):
+                raise SettingError(
+                    (*place, index), f"Two alternatives are named '{entry.name}'. Give one a 'name'."
+                )
+            entries.append(entry)
+        return entries
+
+    def entry(self, item: object, parent: Common, prefix: str, place: Place) -> Entry:
+        self.count += 1
+        if self.count > MOST_ALTERNATIVES:
+            raise SettingError(place, f"The limit is {MOST_ALTERNATIVES} alternatives and blocks.")
+        if isinstance(item, tuple) and len(item) == 2:
+            item = {"name": item[0], "kind": item[1]}
+        options = mapping(item, place) if isinstance(item, Mapping) else {"kind": item}
+        own = {key: options.pop(key) for key in Common.model_fields if key in options}
+        common = _inherit(checked(Common, own, place), parent, place)
+        prepares = _variants(Prepare, common.prepare, (*place, "prepare"))
+        if len({prepare.scale for prepare in prepares}) > 1:
+            raise SettingError(
+                (*place, "prepare", "scale"), "It cannot be tuned. List one alternative for each."
+            )
+        if "alternatives" in options:
+            members = options.pop("alternatives")
+            checked(Common, options, place, ["alternatives"])
+            if common.name is None:
+                raise SettingError(place, "A nested block needs a 'name'.")
+            name = prefix + common.name
+            return Entry(name, common, members=self.block(members, common, f"{name}.", place))
+        name, classifiers = self.classifiers(options.pop("kind", None), options, place)
+        if len(classifiers) * len(prepares) > MOST_VARIANTS:
+            raise SettingError(place, f"The limit is {MOST_VARIANTS} tuned combinations.")
+        return Entry(prefix + (common.name or name), common, list(itertools.product(classifiers, prepares)))
+
+    def classifiers(self, kind: object, options: dict[str, Any], place: Place) -> tuple[str, list[Any]]:
+        if hasattr(kind, "fit") and not isinstance(kind, type):
+            checked(Common, options, place, ["kind"])
+            known = registry.installed().kind_of(kind)
+            name, made = known.name if known else type(kind).__name__, [kind]
+        elif isinstance(kind, str):
+            with at((*place, "kind")):
+                found = registry.installed().find("alternative", kind)
+            settings = _variants(found.options, options, place, ["kind", *Common.model_fields])
+            with at(place):
+                name, made = kind, [found.factory(**given_options(each)) for each in settings]
+        else:
+            names = ", ".join(registry.installed().names("alternative"))
+            raise SettingError(place, f"Expected a 'kind' ({names}), or 'alternatives' for a nested block.")
+        for classifier in made:
+            self.check(classifier, place)
+        kernels = {getattr(classifier, "kernel", None) for classifier in made}
+        return f"kfda-{kernels.pop()}" if name == "kfda" and len(kernels) == 1 else name, made
+
+    def check(self, classifier: Any, place: Place) -> None:
+        with at(place):
+            getattr(classifier, "check_options", lambda: None)()
+        if getattr(self.rule.factory, "uses_choices", False):
+            return
+        for option in getattr(classifier, "choice_options", ()):
+            if getattr(classifier, option) != getattr(type(classifier), option, None):
+                raise SettingError(
+                    (*place, option),
+                    f"The rule '{self.rule.name}' calibrates every score, which would cancel '{option}'. Remove "
+                    "it, and set 'prevalence' or use 'rule: min-loss'; or keep it under 'rule: majority'.",
+                )
+
+
+def given_options(settings: BaseModel) -> dict[str, Any]:
+    """The options that the user wrote, as checked."""
+    return {name: value for name, value in settings if name in settings.model_fields_set}
+
+
+def _inherit(own: Common, parent: Common, place: Place) -> Common:
+    if parent.features and (outside := [name for name in own.features or () if name not in parent.features]):
+        raise SettingError((*place, "features"), f"'{outside[0]}' is not among its block's features.")
+    handed = {
+        key: getattr(parent, key) for key in ("features", "multiclass") if key not in own.model_fields_set
+    }
+    return own.model_copy(update=handed | {"prepare": parent.prepare | own.prepare})
+
+
+def _variants(
+    model: type[Any], options: dict[str, Any], place: Place, others: Sequence[str] = ()
+) -> list[Any]:
+    """Check every combination of tuned values. A plain list is tuned too, where the option takes no list."""
+    try:
+        return [checked(model, each, place, others) for each in _combinations(options, place)]
+    except SettingError as error:
+        key = error.place[len(place)] if len(error.place) == len(place) + 1 else None
+        if not isinstance(key, str) or not isinstance(options.get(key), list):
+            raise
+        return _variants(model, options | {key: {"tune": options[key]}}, place, others)
+
+
+def _combinations(value: Any, place: Place) -> list[Any]:
+    if not isinstance(value, Mapping):
+        return [value]
+    if set(value) == {"tune"}:
+        if not isinstance(value["tune"], list) or not value["tune"]:
+            raise SettingError((*place, "tune"), "Expected a list of values to try, such as {tune: [2, 3]}.")
+        return value["tune"]
+    each = [_combinations(inner, (*place, key)) for key, inner in value.items()]
+    if math.prod(map(len, each)) > MOST_VARIANTS:
+        raise SettingError(place, f"The limit is {MOST_VARIANTS} tuned combinations.")
+    return [dict(zip(value, values, strict=True)) for values in itertools.product(*each)]

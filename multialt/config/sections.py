@@ -1,0 +1,92 @@
+"""The sections of a configuration."""
+
+from pathlib import Path
+from typing import Annotated, Any, Literal, Self
+
+from pydantic import BeforeValidator, ConfigDict, Field, model_validator
+
+from multialt import registry
+from multialt.cohort.schema import Role
+from multialt.config.checking import Section, at, checked
+from multialt.config.entries import given_options
+
+Names = Annotated[
+    list[str], BeforeValidator(lambda given: given if isinstance(given, list | tuple) else [given])
+]
+DEFAULT_RULE = "budgeted-majority"
+
+
+class Data(Section):
+    """The cohort, and what its columns mean."""
+
+    path: Path | None = None
+    """The cohort's file, relative to the YAML file."""
+    target: str | None = None
+    """The column that holds the true class."""
+    healthy: bool | int | float | str | None = None
+    """The label of the healthy class. Every other label is a disease."""
+    differential: bool = False
+    """No class is healthy: tell the diseases apart."""
+    id: str | None = None
+    """The column that identifies a patient. Rows that share a value are held out together."""
+    site: str | None = None
+    """The column that names a hospital or plant. Evaluation then holds out one site at a time."""
+    subgroups: Names = []
+    """Columns to report the error rates by. By default, the small categorical ones."""
+    ignore: Names = []
+    """Columns never to learn from."""
+    columns: dict[str, Role] = {}
+    """The role of a column, where the guess is wrong."""
+    ranges: dict[str, tuple[float | None, float | None]] = {}
+    """A column's plausible `[low, high]`. A patient outside it is referred. `null` keeps the learnt end."""
+    prevalence: Annotated[float, Field(gt=0, lt=1)] | None = None
+    """The share of sick patients where the model will be used. By default, the cohort's."""
+    sheet: str | None = None
+    """The sheet of a workbook. By default, the one that names the target."""
+    encoding: str | None = None
+    """The encoding of a text file. By default it is detected."""
+    header: bool = True
+    """`false` if the file has no header; its columns are then named 1, 2, 3."""
+
+    @model_validator(mode="after")
+    def _consistent(self) -> Self:
+        if self.healthy is not None and self.differential:
+            raise ValueError("Give 'healthy' or 'differential', not both")
+        if self.prevalence is not None and self.differential:
+            raise ValueError("'prevalence' is the share of the sick, so it needs a healthy class")
+        for name, (low, high) in self.ranges.items():
+            if low is not None and high is not None and low > high:
+                raise ValueError(f"The range of '{name}' must be [low, high]")
+        return self
+
+
+class Decision(Section):
+    """How votes become an outcome. Other keys are the rule's options."""
+
+    model_config = ConfigDict(extra="allow")
+
+    rule: str = DEFAULT_RULE
+    """`budgeted-majority`, `majority`, `min-loss`, or a plugin's."""
+    weights: Literal["given", "learned"] = "given"
+    """`given` is each entry's `weight`, so equal by default. `learned` shifts them towards the better voters."""
+    cutoffs_by: str | None = None
+    """A categorical column in each of whose subgroups the budget is to hold."""
+
+    def rule_and_options(self) -> tuple[registry.Kind, dict[str, Any]]:
+        """Find the rule, and check its options."""
+        with at(("decision", "rule")):
+            kind = registry.installed().find("rule", self.rule)
+        return kind, given_options(
+            checked(kind.options, self.model_extra, ("decision",), Decision.model_fields)
+        )
+
+
+class Evaluation(Section):
+    """Cross-validation."""
+
+    folds: Annotated[int, Field(ge=2, le=1000)] = 5
+    """Raised or lowered where the cohort needs it, with a notice."""
+    repeats: Annotated[int, Field(ge=1, le=100)] = 1
+    """How many times the folds are drawn."""
+    seed: Annotated[int, Field(ge=0, lt=2**32)] = 0
+    """Seeds the folds, the intervals and any alternative that draws random numbers."""

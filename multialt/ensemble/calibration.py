@@ -1,0 +1,75 @@
+"""From held-out scores to evidence: the log likelihood ratio of yes against no."""
+
+from dataclasses import dataclass
+from typing import Self
+
+import numpy as np
+from scipy.special import expit
+
+from multialt.arrays import Bools, Floats
+from multialt.state import PlainState
+
+
+@dataclass(eq=False)
+class Calibration(PlainState, part="calibration"):
+    """evidence = slope · asinh((score − centre) / scale) + offset, fitted by logistic regression.
+
+    The asinh is nearly straight over the bulk of the scores, and stops a few wild ones from flattening
+    the slope. The slope is never negative: on noise, held-out scores run against the label. Each attribute
+    has the shape of one row's scores.
+    """
+
+    centre: Floats
+    scale: Floats
+    slope: Floats
+    offset: Floats
+
+    @classmethod
+    def fit(cls, scores: Floats, answers: Bools, weights: Floats) -> Self:
+        """Fit each column of `scores`, shape (n_rows, ..., n_questions), to the true `answers`."""
+        shape = scores.shape[1:]
+        yes = np.broadcast_to(answers.reshape(len(answers), *[1] * (len(shape) - 1), -1), scores.shape)
+        columns, yes = (np.ascontiguousarray(each.reshape(len(each), -1).T) for each in (scores, yes))
+        centre, scale = _bulk(columns, yes)
+        slope, offset = _logistic(np.arcsinh((columns - centre[:, None]) / scale[:, None]), yes, weights)
+        return cls(*(each.reshape(shape) for each in (centre, scale, slope, offset)))
+
+    def evidence(self, scores: Floats) -> Floats:
+        return np.asarray(self.slope * np.arcsinh((scores - self.centre) / self.scale) + self.offset)
+
+
+def _bulk(columns: Floats, yes: Bools) -> tuple[Floats, Floats]:
+    """The point midway between the two sides' medians, and the scores' typical distance from it."""
+    centre, scale = np.empty(len(columns)), np.empty(len(columns))
+    for index, (scores, side) in enumerate(zip(columns, yes, strict=True)):
+        sides = [scores[side], scores[~side]]
+        centre[index] = sum(map(np.median, sides)) / 2
+        distance = sum(np.median(np.abs(each - centre[index])) for each in sides) or scores.std()
+        scale[index] = distance if distance > 1e-12 * abs(centre[index]) else np.inf
+    return centre, scale
+
+
+def _logistic(x: Floats, yes: Bools, weights: Floats) -> tuple[Floats, Floats]:
+    """Newton's method on all rows of `x` at once. Platt's softened targets keep separated classes finite."""
+    positives = yes @ weights
+    negatives = weights.sum() - positives
+    targets = np.where(yes, ((positives + 1) / (positives + 2))[:, None], (1 / (negatives + 2))[:, None])
+    slope, prior = np.zeros(len(x)), np.log(positives / negatives)
+    intercept, squares = prior.copy(), x * x
+    for _ in range(100):
+        p = expit(slope[:, None] * x + intercept[:, None])
+        errors, curvature = targets - p, p * (1 - p)
+        g_slope, g_intercept = (errors * x) @ weights, errors @ weights
+        a, b, c = (
+            (curvature * squares) @ weights + 1e-9,
+            (curvature * x) @ weights,
+            curvature @ weights + 1e-9,
+        )
+        step = np.array([c * g_slope - b * g_intercept, a * g_intercept - b * g_slope]) / (a * c - b * b)
+        size = np.abs(step).max(axis=0)
+        step /= np.maximum(1.0, size / (2 + np.abs(slope) / 2))
+        slope, intercept = slope + step[0], intercept + step[1]
+        if size.max() < 1e-6:
+            break
+    skilled = slope > 1e-6
+    return slope * skilled, (intercept - prior) * skilled

@@ -1,0 +1,128 @@
+"""A judgement of some rows, and the table of diagnoses that tells it in words."""
+
+import functools
+from collections.abc import Mapping
+from dataclasses import dataclass
+from typing import Any
+
+import numpy as np
+import pandas as pd
+from pandas.api.internals import create_dataframe_from_blocks  # type: ignore[import-not-found, unused-ignore]
+
+from multialt.arrays import Floats, Ints, Labels
+from multialt.errors import listed
+from multialt.rules.ballot import Ballot
+from multialt.rules.base import HEALTHY, NAMES_CLASS, NEEDS_EXAM, OUTCOMES, SICK, Decision, Rule
+
+_OUTCOMES = np.array(OUTCOMES, dtype=object)
+NO_SKILL = "no-skill"
+
+
+@dataclass(eq=False)
+class Judgement:
+    """The numbers behind some diagnoses.
+
+    `decision` is final: each row in `doubts` was referred by a guard, for the reasons given there.
+    """
+
+    ballot: Ballot
+    decision: Decision
+    doubts: dict[int, list[str]]
+
+    def __post_init__(self) -> None:
+        if self.doubts:
+            self.decision.outcomes[list(self.doubts)] = NEEDS_EXAM
+            self.decision.candidates[list(self.doubts)] = True
+
+    def probability_and_ratio(self) -> tuple[Floats, Floats]:
+        """The probability of being sick, and its likelihood ratio. With no healthy class, the likeliest's."""
+        ballot = self.ballot
+        if ballot.questions.healthy is not None:
+            return ballot.probabilities[:, ballot.questions.diseases].sum(axis=1).clip(max=1), np.exp(
+                ballot.evidence[:, 0]
+            )
+        likeliest = np.arange(len(ballot.evidence)), ballot.probabilities.argmax(axis=1)
+        return ballot.probabilities[likeliest], np.exp(ballot.evidence[likeliest])
+
+
+def diagnosis_columns(judgement: Judgement, rule: Rule, classes: Labels) -> dict[str, Any]:
+    """The columns of a diagnosis after the id, each as an array of objects or of floats."""
+    decision, questions = judgement.decision, judgement.ballot.questions
+    named = (decision.outcomes == SICK) & (decision.candidates.sum(axis=1) == 1)
+    diagnoses = np.array([*classes.tolist(), None], dtype=object)
+    spelt = functools.cache(
+        lambda left: "; ".join(c for c, kept in zip(questions.classes, left, strict=True) if kept)
+    )
+    probability, ratio = judgement.probability_and_ratio()
+    words, votes = _votes(judgement)
+    return {
+        "outcome": _OUTCOMES[decision.outcomes],
+        "diagnosis": diagnoses[np.where(named, decision.candidates.argmax(axis=1), -1)],
+        "candidates": np.array([spelt(tuple(row)) for row in decision.candidates.tolist()], dtype=object),
+        "probability": probability,
+        "likelihood_ratio": ratio,
+        "reason": _reasons(judgement, rule, words, votes),
+        **dict(
+            zip((f"vote_{name}" for name in judgement.ballot.electorate.names), words[votes.T], strict=True)
+        ),
+    }
+
+
+def as_table(columns: Mapping[str, Any], index: "pd.Index[Any]") -> pd.DataFrame:
+    """Make the DataFrame from two blocks. Its constructor would take longer than one patient's diagnosis."""
+    arrays, blocks = list(columns.values()), []
+    for dtype in (float, object):
+        places = [place for place, array in enumerate(arrays) if (array.dtype == float) == (dtype is float)]
+        blocks.append((np.array([arrays[place] for place in places], dtype=dtype), np.array(places)))
+    table: pd.DataFrame = create_dataframe_from_blocks(blocks, index, _header(tuple(columns)).view())
+    return table
+
+
+@functools.lru_cache(maxsize=16)
+def _header(names: tuple[str, ...]) -> "pd.Index[str]":
+    return pd.Index(names)
+
+
+def _votes(judgement: Judgement) -> tuple[Labels, Ints]:
+    """The words for votes, and each node's vote as an index into them. The last word is for the unskilled."""
+    electorate, votes = judgement.ballot.electorate, judgement.decision.votes
+    questions = judgement.ballot.questions
+    words = np.array(["healthy", "sick", "unsure", *questions.classes, NO_SKILL], dtype=object)
+    if votes is None:  # a plugin's rule need not say how each voted, so show which way the evidence leans
+        evidence = judgement.ballot.tally.pooled[:, :-1]
+        leaning = np.where(evidence[:, :, 0] > 0, SICK, HEALTHY)
+        votes = NAMES_CLASS + evidence.argmax(axis=2) if questions.healthy is None else leaning
+    weights = electorate.weights[:-1]
+    voting = weights.any(axis=1) if questions.healthy is None else weights[:, 0] > 0
+    return words, np.where(voting, votes, len(words) - 1)
+
+
+def _reasons(judgement: Judgement, rule: Rule, words: Labels, votes: Ints) -> Labels:
+    decision, questions, electorate = (
+        judgement.decision,
+        judgement.ballot.questions,
+        judgement.ballot.electorate,
+    )
+    members = electorate.blocks[-1]
+    weighted = " (weighted)" if len(set(electorate.weights[members, 0].tolist()) - {0.0}) > 1 else ""
+
+    @functools.cache
+    def reason(outcome: int, cast: tuple[int, ...], left: tuple[bool, ...]) -> str:
+        counts = ", ".join(f"{cast.count(vote)} {words[vote]}" for vote in dict.fromkeys(cast))
+        if cast[0] == len(words) - 1:
+            return "No alternative showed any skill on the training cohort."
+        diseases = listed(questions.classes[index] for index in questions.diseases if left[index])
+        text = f"{rule.grounds(outcome)}. Votes{weighted}: {counts}."
+        if len(questions.diseases) > 1 and outcome != HEALTHY and sum(left) != 1:
+            text += (
+                f" Not ruled out: {diseases}."
+                if diseases
+                else " The patient fits none of the known diseases."
+            )
+        return text
+
+    cast = map(tuple, np.sort(votes[:, members], axis=1).tolist())
+    reasons = list(map(reason, decision.outcomes.tolist(), cast, map(tuple, decision.candidates.tolist())))
+    for row, doubts in judgement.doubts.items():
+        reasons[row] = f"Cannot be judged: {'; '.join(doubts)}."
+    return np.array(reasons, dtype=object)

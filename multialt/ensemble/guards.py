@@ -1,0 +1,146 @@
+"""Guards: refer the patient whom the model has no ground to judge."""
+
+from collections.abc import Callable, Mapping
+from dataclasses import dataclass
+from typing import Self
+
+import numpy as np
+
+from multialt.alternatives.scoring import sample_patients
+from multialt.arrays import Bools, Floats, Ints
+from multialt.cohort.preparation import column_quantiles, usual_values
+from multialt.cohort.ranges import plausible_ranges
+from multialt.cohort.schema import Encoded, Schema
+from multialt.ensemble.voters import find_column
+from multialt.errors import ConfigError, listed
+from multialt.rules.base import NEEDS_EXAM, Decision
+from multialt.state import PlainState
+
+Ranges = Mapping[str, tuple[float | None, float | None]]
+_PROFILE_ROWS = 20_000
+_TAIL = 0.1
+
+
+@dataclass(eq=False)
+class Guard(PlainState, part="guard"):
+    """What is plausible for each column, in the encoded form.
+
+    Attributes
+    ----------
+    names : list of str
+    plausible : ndarray of shape (2, n_columns)
+        The lowest and highest value that may be judged.
+    seen : ndarray of shape (2, n_columns)
+        The range in training, typos aside.
+    usual : ndarray of shape (n_columns,)
+        The cohort's medians and commonest categories.
+    typical, marked : ndarray of shape (n_classes, n_columns)
+        Each class's usual values, and the values that set it apart most while one in ten of its patients
+        still has them.
+    """
+
+    names: list[str]
+    plausible: Floats
+    seen: Floats
+    usual: Floats
+    typical: Floats
+    marked: Floats
+
+    @classmethod
+    def fit(cls, schema: Schema, values: Floats, y: Ints, ranges: Ranges) -> Self:
+        levels, names = levels_of(schema), schema.names
+        plausible = np.where(levels > 0, [[-np.inf], [np.inf]], plausible_ranges(values))
+        for name, ends in ranges.items():
+            column = find_column(name, names, "ranges")
+            if levels[column]:
+                raise ConfigError(f"ranges: '{name}' is categorical. Only a numeric column has a range.")
+            plausible[:, column] = [
+                old if new is None else new for old, new in zip(plausible[:, column], ends, strict=True)
+            ]
+        inside = (values >= plausible[0]) & (values <= plausible[1])
+        seen = np.array(
+            [
+                values.min(axis=0, where=inside, initial=np.inf),
+                values.max(axis=0, where=inside, initial=-np.inf),
+            ]
+        )
+        if not (filled := inside.any(axis=0)).all():
+            raise ConfigError(
+                f"ranges: no value of '{names[filled.argmin()]}' is inside its range. Check the units."
+            )
+        rows = sample_patients(y, None, _PROFILE_ROWS)
+        sample = np.where(inside[rows], values[rows], np.nan)
+        profiles = np.array(
+            [_profiles(sample, y[rows] == index, levels, seen) for index in range(y.max() + 1)]
+        )
+        return cls(names, plausible, seen, usual_values(sample, levels), profiles[:, 0], profiles[:, 1])
+
+    def tamed(self, values: Floats) -> Floats:
+        """Pull implausible values in, so that no alternative overflows on a row that is referred anyway."""
+        return np.asarray(np.minimum(np.maximum(values, self.plausible[0]), self.plausible[1]))
+
+    def doubts(self, encoded: Encoded) -> dict[int, list[str]]:
+        """For each row with an unreadable, unseen or implausible value, what is wrong with it."""
+        values, found = encoded.values, {row: list(reasons) for row, reasons in encoded.doubts.items()}
+        rows, columns = np.nonzero((values < self.plausible[0]) | (values > self.plausible[1]))
+        for row, column in zip(rows.tolist(), columns.tolist(), strict=True):
+            reasons, (low, high) = found.setdefault(row, []), self.seen[:, column]
+            if len(reasons) < 10:
+                reasons.append(
+                    f"{self.names[column]}: {values[row, column]:.10g} is implausible (training had {low:.10g} to "
+                    f"{high:.10g}), so check the value and its units"
+                )
+        return found
+
+    def blank_doubts(
+        self, values: Floats, decision: Decision, decide: Callable[[Floats], Decision]
+    ) -> dict[int, list[str]]:
+        """For each decided row whose blanks could overturn its outcome, which tests those are.
+
+        The blanks are filled as in each class that was ruled out. With that class's typical values it must
+        stay ruled out, and with its marked values it must not become the answer.
+        """
+        blank = np.isnan(values)
+        if not blank.any():
+            return {}
+        empty = blank.all(axis=1)
+        found = {row: ["every measurement is blank"] for row in np.flatnonzero(empty).tolist()}
+        open_rows = blank.any(axis=1) & ~empty & (decision.outcomes != NEEDS_EXAM)
+        rows, rivals = np.nonzero(open_rows[:, None] & ~decision.candidates)
+        if len(rows):
+            fills = [
+                np.where(blank[rows], profile[rivals], values[rows])
+                for profile in (self.typical, self.marked)
+            ]
+            retried, both = decide(np.concatenate(fills)), np.arange(2 * len(rows))
+            back = retried.candidates[both, np.tile(rivals, 2)] & (
+                retried.outcomes != np.tile(decision.outcomes[rows], 2)
+            )
+            overturned = back[: len(rows)] | (back & (retried.outcomes != NEEDS_EXAM))[len(rows) :]
+            for row in np.unique(rows[overturned]).tolist():
+                tests = listed((self.names[column] for column in np.flatnonzero(blank[row])), 30)
+                found[row] = [
+                    f"plausible values of blank tests would overturn the outcome, so measure {tests}"
+                ]
+        return found
+
+
+def levels_of(schema: Schema) -> Ints:
+    """Each column's number of categories; 0 for a numeric one."""
+    return np.array([len(column.categories or ()) for column in schema.columns])
+
+
+def _profiles(values: Floats, own: Bools, levels: Ints, seen: Floats) -> tuple[Floats, Floats]:
+    members, others = values[own], values[~own]
+    low, high = column_quantiles(members, np.array([_TAIL, 1 - _TAIL]))
+    higher = (others >= high).sum(axis=0) <= (others <= low).sum(axis=0)  # the tail that fewer others reach
+    marked = np.where(higher, high, low)
+    for column in np.flatnonzero(levels):
+        here, there = (
+            np.bincount(side[~np.isnan(side)].astype(np.intp), minlength=levels[column])
+            for side in (members[:, column], others[:, column])
+        )
+        marked[column] = (here / (there + 1) * (here >= min(here.max(), _TAIL * here.sum()))).argmax()
+    # A test that this class never had could be anything.
+    unknown = np.isnan(members).all(axis=0)
+    return np.where(unknown, seen[0], usual_values(members, levels)), np.where(unknown, seen[1], marked)

@@ -1,0 +1,101 @@
+"""What a decision rule is given: the questions, the evidence on them and, while learning, the truth."""
+
+from dataclasses import dataclass
+
+import numpy as np
+
+from multialt.arrays import Bools, Floats, Ints, against_rest, patient_weights
+from multialt.rules.electorate import Electorate, Tally
+from multialt.state import PlainState
+
+
+@dataclass(eq=False)
+class Questions(PlainState, part="questions"):
+    """The yes-or-no questions that evidence answers.
+
+    With a healthy class, question 0 is "sick?". If there are several diseases, one question follows for each:
+    "this one, against every other class?". Differential diagnosis has those alone.
+
+    Attributes
+    ----------
+    classes : list of str
+    healthy : int or None
+        Its place in `classes`. None for differential diagnosis.
+    """
+
+    classes: list[str]
+    healthy: int | None
+
+    @property
+    def diseases(self) -> list[int]:
+        return [index for index in range(len(self.classes)) if index != self.healthy]
+
+    @property
+    def count(self) -> int:
+        return 1 if self.healthy is not None and len(self.classes) == 2 else len(self.classes)
+
+    @property
+    def of_diseases(self) -> slice:
+        """The question that speaks for each of `diseases`."""
+        return slice(self.count - len(self.diseases), None)
+
+    def answers(self, y: Ints) -> Bools:
+        """The true answers for rows of class `y`, with the questions on a new last axis."""
+        own = y[..., None] == np.array(self.diseases)
+        if self.count == len(self.diseases):
+            return np.asarray(own)
+        return np.concatenate([own.any(axis=-1, keepdims=True), own], axis=-1)
+
+    def log_odds(self, scores: Floats) -> Floats:
+        """Turn class scores on the last axis into a score for each question."""
+        odds = np.empty((*scores.shape[:-1], self.count))
+        if self.count > len(self.diseases):
+            odds[..., 0] = -against_rest(scores, self.healthy or 0)
+        for question, disease in enumerate(self.diseases, self.count - len(self.diseases)):
+            odds[..., question] = against_rest(scores, disease)
+        return odds
+
+
+@dataclass(eq=False)
+class Ballot:
+    """How the alternatives see some rows. While a rule learns, each row was held out.
+
+    Attributes
+    ----------
+    questions : Questions
+    electorate : Electorate
+        Those who have skill, or everyone for a rule that `uses_choices`.
+    tally : Tally
+        Evidence, as log likelihood ratios, of every alternative and block.
+    evidence : ndarray of shape (n_rows, n_questions)
+        The outermost block's pooled evidence, calibrated.
+    prior : ndarray of shape (n_questions,)
+        Log odds before any evidence.
+    probabilities : ndarray of shape (n_rows, n_classes)
+    choices : ndarray of shape (n_rows, n_alternatives) or None
+        Each alternative's own `predict` as a class index, if the rule `uses_choices`.
+    strata : ndarray of shape (n_rows,)
+        Each row's subgroup for `cutoffs_by`, or -1 if it is unknown; otherwise 0.
+    """
+
+    questions: Questions
+    electorate: Electorate
+    tally: Tally
+    evidence: Floats
+    prior: Floats
+    probabilities: Floats
+    choices: Ints | None
+    strata: Ints
+
+
+@dataclass(eq=False)
+class Truth:
+    """The training rows' class indices `y`, their patients `groups` (or None), and the strata's names."""
+
+    y: Ints
+    groups: Ints | None
+    strata: list[str]
+
+    def weights(self, rows: Bools) -> Floats:
+        """Weigh the chosen rows so that each patient among them counts once."""
+        return patient_weights(None if self.groups is None else self.groups[rows], int(rows.sum()))

@@ -1,0 +1,86 @@
+"""The base of decision rules, and what they answer."""
+
+from abc import ABC, abstractmethod
+from dataclasses import dataclass
+from typing import ClassVar
+
+import numpy as np
+
+from multialt.arrays import Bools, Ints
+from multialt.rules.ballot import Ballot, Questions, Truth
+from multialt.state import PlainState
+
+HEALTHY, SICK, NEEDS_EXAM = range(3)
+UNSURE = NEEDS_EXAM
+NAMES_CLASS = 3
+OUTCOMES = ("healthy", "sick", "needs-exam")
+MAJORITY_GROUNDS = (
+    "A majority clears the patient",
+    "A majority finds the patient sick",
+    "No majority decides",
+)
+
+
+@dataclass(eq=False)
+class Decision:
+    """A rule's answer for some rows.
+
+    Attributes
+    ----------
+    outcomes : ndarray of shape (n_rows,)
+        `Decision.HEALTHY`, `Decision.SICK` or `Decision.NEEDS_EXAM`.
+    candidates : ndarray of shape (n_rows, n_classes)
+        The classes that are not ruled out. For a sick patient, a single one is the diagnosis.
+    votes : ndarray of shape (n_rows, n_nodes - 1), optional
+        How each alternative and nested block voted, in the same codes; `NEEDS_EXAM` reads "unsure".
+        In differential diagnosis, 3 + i is a vote for class i.
+    """
+
+    HEALTHY: ClassVar[int] = HEALTHY
+    SICK: ClassVar[int] = SICK
+    NEEDS_EXAM: ClassVar[int] = NEEDS_EXAM
+
+    outcomes: Ints
+    candidates: Bools
+    votes: Ints | None = None
+
+
+class Rule(PlainState, ABC):
+    """Base of a decision rule. Declare options as dataclass fields, and keep what `fit` learns in attributes."""
+
+    #: Whether the rule counts each alternative's own `predict`, not its calibrated evidence.
+    uses_choices: ClassVar[bool] = False
+
+    def fit(self, ballot: Ballot, truth: Truth) -> list[str]:
+        """Learn from the training rows' held-out `ballot`, and return any warnings for the user."""
+        return []
+
+    def grounds(self, outcome: int) -> str:
+        """How a patient's reason begins. The count of the votes follows it."""
+        return ("The rule clears the patient", "The rule finds the patient sick", "The rule cannot decide")[
+            outcome
+        ]
+
+    @abstractmethod
+    def decide(self, ballot: Ballot) -> Decision:
+        """Decide every row, each by itself."""
+
+
+def name_one(chosen: Bools, candidates: Bools) -> Decision:
+    """Decide a differential diagnosis: a node that has `chosen` exactly one class names it."""
+    single = chosen.sum(axis=2) == 1
+    votes = np.where(single, NAMES_CLASS + chosen.argmax(axis=2), UNSURE)
+    return Decision(np.where(single[:, -1], SICK, NEEDS_EXAM), candidates, votes[:, :-1])
+
+
+def conclude(questions: Questions, no: Bools, yes: Bools) -> Decision:
+    """Decide from where each node answers a question `no` or `yes`, shape (n_rows, n_nodes, n_questions)."""
+    left = ~no[:, :, questions.of_diseases]
+    candidates = np.empty((len(no), len(questions.classes)), dtype=bool)
+    candidates[:, questions.diseases] = left[:, -1]
+    if questions.healthy is None:
+        return name_one(left, candidates)
+    candidates[:, questions.healthy] = ~yes[:, -1, 0]
+    votes = np.where(no[:, :, 0], HEALTHY, np.where(yes[:, :, 0], SICK, UNSURE))
+    outcomes = np.where((votes[:, -1] == HEALTHY) & left[:, -1].any(axis=1), NEEDS_EXAM, votes[:, -1])
+    return Decision(outcomes, candidates, votes[:, :-1])

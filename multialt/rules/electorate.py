@@ -1,0 +1,76 @@
+"""Who votes, in which block and with what weight; and the medians that a majority comes down to."""
+
+from dataclasses import dataclass
+
+import numpy as np
+
+from multialt.arrays import Bools, Floats
+from multialt.state import PlainState
+
+_TIE = 1e-9
+
+
+@dataclass(eq=False)
+class Tally:
+    """Evidence at every node, each of shape (n_rows, n_nodes, n_questions). The outermost block is last.
+
+    More than half of a block votes below a cut-off exactly when `upper` is below it, and above one exactly
+    when `lower` is above it. `pooled` is the weighted mean. For an alternative all three are its evidence.
+    """
+
+    lower: Floats
+    upper: Floats
+    pooled: Floats
+
+
+@dataclass(eq=False)
+class Electorate(PlainState, part="electorate"):
+    """The hierarchy as a list of nodes: the alternatives, then the blocks from the inside out.
+
+    Attributes
+    ----------
+    names : list of str
+        Of every node but the outermost block.
+    blocks : list of list of int
+        Each block's members.
+    weights : ndarray of shape (n_nodes, n_questions)
+        Each node's weight in its block. Zero is out of the vote.
+    """
+
+    names: list[str]
+    blocks: list[list[int]]
+    weights: Floats
+
+    @property
+    def alternatives(self) -> int:
+        return len(self.weights) - len(self.blocks)
+
+    def among(self, skilled: Bools) -> "Electorate":
+        """Leave out the alternatives without skill, and the blocks that this empties."""
+        weights = self.weights.copy()
+        weights[: self.alternatives] *= skilled
+        for node, members in enumerate(self.blocks, self.alternatives):
+            weights[node] *= weights[members].any(axis=0)
+        return Electorate(self.names, self.blocks, weights)
+
+    def tally(self, evidence: Floats) -> Tally:
+        """Pass `evidence`, shape (n_rows, n_alternatives, n_questions), up through the blocks."""
+        nodes = np.empty((3, len(evidence), *self.weights.shape))
+        nodes[:, :, : self.alternatives] = evidence
+        for node, members in enumerate(self.blocks, self.alternatives):
+            for question, weights in enumerate(self.weights[members].T):
+                shares = weights / (weights.sum() or 1.0)
+                lower, upper, pooled = nodes[:, :, :, question].take(members, axis=2)
+                nodes[0, :, node, question] = -_passing_value(-lower, shares)
+                nodes[1, :, node, question] = _passing_value(upper, shares)
+                nodes[2, :, node, question] = pooled @ shares
+        return Tally(*nodes)
+
+
+def _passing_value(values: Floats, shares: Floats) -> Floats:
+    """In each row, the least value that has more than half of the weight at or below it."""
+    if not shares.any():
+        return np.zeros(len(values))
+    order, rows = values.argsort(axis=1), np.arange(len(values))
+    place = (shares[order].cumsum(axis=1) > 0.5 + _TIE).argmax(axis=1)
+    return np.asarray(values[rows, order[rows, place]])
