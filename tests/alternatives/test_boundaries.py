@@ -180,3 +180,10 @@ def test_scikit_learn_classifiers_nest():
 def test_bad_scikit_learn_names_and_parameters_are_refused(name, params, message):
     with pytest.raises(ConfigError, match=message):
         ScikitLearn(name, params).check_options()
+
+
+@pytest.mark.parametrize(("factor", "offset"), [(1e-9, 0), (1e9, 0), (1, 1e8)])
+def test_the_tree_ignores_units(factor, offset):
+    rows = WINE * factor + offset
+    expected = ClassificationTree().fit(WINE, CULTIVAR).leaves(WINE)
+    assert (ClassificationTree().fit(rows, CULTIVAR).leaves(rows) == expected).all()
