@@ -17,11 +17,13 @@ NO_LABEL = frozenset(
     {"", "?", "n/a", "nan", "<na>", "#n/a", "#н/д", "#není_k_dispozici", "#nv", "#null!", "#div/0!"}
     | {"#value!", "#ref!", "#num!", "#name?", "#дел/0!", "#знач!", "#hodnota!"}
 )
-NO_CATEGORY = NO_LABEL | {"na", "n.a.", "null", "\\n", ".", "н/д", "нет данных"}
+NO_CATEGORY = NO_LABEL | {"na", "n.a", "null", "\\n", "н/д", "нет данных"}
 DASHES = frozenset({"-", "--", "---", "–", "—", "−"})
 NO_NUMBER = NO_CATEGORY | DASHES | {"none", "missing", "unknown", "not done", "neuvedeno", "nezjištěno"}
 
 _INVISIBLE = dict.fromkeys(map(ord, "\ufeff\u200b\u200e\u200f\u2060\u00ad"))
+_FULL_WIDTH = {code: code - 0xFEE0 for code in range(0xFF01, 0xFF5F)}  # not NFKC, which makes 10³ into 103
+_PLAIN = _INVISIBLE | _FULL_WIDTH
 _NUMBER = re.compile(r"([<>]=?|[≤≥])? ?([-+]?)([0-9.,][0-9.,' ]*)(e[-+]?[0-9]+)?")
 _WHOLE = re.compile(r"(-?[0-9]+)[.,]0{1,2}")
 _MONTH = (
@@ -45,9 +47,10 @@ _NOTATIONS = {".": _notation(".", ",' "), ",": _notation(",", ".' ")}
 
 @dataclass(frozen=True)
 class Unreadable:
-    """Stands in a table for a cell that must not be read, and says why."""
+    """Stands in a table for a cell that must not be read, and says why. `cell` is what was written."""
 
     reason: str
+    cell: object = None
 
 
 class Number(NamedTuple):
@@ -86,7 +89,7 @@ def tidy(cell: object) -> str:
     """Return a cell's text with single spaces, composed accents and no invisible characters."""
     text = as_text(cell)
     if not text.isascii():
-        text = unicodedata.normalize("NFC", text).translate(_INVISIBLE)
+        text = unicodedata.normalize("NFC", text).translate(_PLAIN)
     return " ".join(text.split())
 
 
@@ -99,7 +102,7 @@ def spelling(cell: object) -> str:
 
 def folded(cell: object) -> str:
     """Return what all spellings of one name, label or category have in common."""
-    return spelling(cell).casefold()
+    return spelling(cell).casefold().removesuffix(".")
 
 
 def quoted(cell: object) -> str:

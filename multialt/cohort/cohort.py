@@ -10,15 +10,15 @@ import pandas as pd
 
 from multialt.arrays import Floats, Ints, Labels
 from multialt.cohort import limits
-from multialt.cohort.cells import NO_CATEGORY, NO_LABEL, quoted, tidy
-from multialt.cohort.columns import Cells, Tally, as_written
+from multialt.cohort.cells import NO_CATEGORY, NO_LABEL, folded, quoted, tidy
+from multialt.cohort.columns import Cells, Tally, as_written, holds_numbers
 from multialt.cohort.datasets import table_of
 from multialt.cohort.labels import describe_classes
 from multialt.cohort.leaks import duplicated_rows, label_leaks
 from multialt.cohort.loading import Loaded
 from multialt.cohort.names import Names
 from multialt.cohort.ranges import suspect_cells
-from multialt.cohort.reading import category_cells, typed
+from multialt.cohort.reading import typed
 from multialt.cohort.roles import IDENTIFIER, IGNORED, ROW_NUMBER, Role, roles_by_place
 from multialt.cohort.schema import Schema, infer_schema
 from multialt.cohort.table import Request
@@ -160,7 +160,7 @@ def read_cohort(
         id_name=None if id_place is None else table.names[id_place],
         ids=ids,
         sites=None if site_place is None else _sites(table, site_place),
-        subgroups=table.frame({place: _as_categories(table, place) for place in places}),
+        subgroups=table.frame({place: _text_column(table, place) for place in places}),
         rows=table.block.rows,
         target=table.names[label_place],
         unlabelled=unlabelled,
@@ -197,15 +197,14 @@ def _take_labelled(table: Loaded, place: int) -> tuple[Labels, int]:
     table.notices += [
         f"The label {quoted(label)} is read as a class. Empty those cells if it means that there is no label."
         for label in classes
-        if label.casefold() in NO_CATEGORY
+        if folded(label) in NO_CATEGORY
     ]
     table.keep(codes >= 0)
     return np.array(classes, dtype=object)[codes[codes >= 0]], int(np.sum(codes < 0))
 
 
 def _ids(table: Loaded, place: int) -> Labels:
-    cells = as_written(table.block.columns[place])
-    return np.where(pd.isna(cells), "", cells)
+    return np.asarray(as_written(table.block.columns[place]).fillna(""), dtype=object)
 
 
 def _patients(table: Loaded, ids: Labels) -> Labels:
@@ -221,17 +220,17 @@ def _patients(table: Loaded, ids: Labels) -> Labels:
     return groups
 
 
-def _as_categories(table: Loaded, place: int) -> Cells:
-    return category_cells(Tally(table.block.columns[place]), NO_LABEL)
+def _text_column(table: Loaded, place: int) -> Cells:
+    return Tally(table.block.columns[place]).respelt(NO_LABEL)
 
 
 def _sites(table: Loaded, place: int) -> Labels:
-    sites = _as_categories(table, place)
+    sites = _text_column(table, place)
     if (blank := pd.isna(sites)).any():
         raise CohortError(
             f"Column {quoted(table.names[place])} gives no site in row {listed(table.block.rows[blank], 5)}. Fill it in."
         )
-    return sites
+    return np.asarray(sites, dtype=object)
 
 
 def _find_measurements(
@@ -259,7 +258,7 @@ def _find_measurements(
         )
     place_of = {table.names[place]: place for place in places}
     for column in schema.columns:
-        if column.categories is None and columns[place_of[column.name]].dtype == object:  # 098, 120
+        if column.categories is None and not holds_numbers(columns[place_of[column.name]]):  # 098, 120
             frame[column.name] = table.numbers(place_of[column.name])
     return frame[schema.names], schema, left_out
 

@@ -4,11 +4,10 @@ import re
 from collections import Counter
 from collections.abc import Hashable, Iterable
 from functools import cached_property
-from typing import Any, Literal, NamedTuple
+from typing import Any, Literal, NamedTuple, TypeAlias
 
 import numpy as np
 import pandas as pd
-from numpy.typing import NDArray
 
 from multialt.arrays import Bools, Floats, Ints
 from multialt.cohort.cells import (
@@ -23,7 +22,7 @@ from multialt.cohort.cells import (
     spelling,
 )
 
-Cells = NDArray[Any]
+Cells: TypeAlias = Any  # one column: a numpy array, or a pandas array of text
 Kind = Literal["numbers", "dates", "text"]
 
 CODE = re.compile(r"^ *(?:0[0-9]+|[0-9]{16,}) *$", re.MULTILINE)  # digits that a number would not keep
@@ -34,7 +33,7 @@ _MOST_GRADES = 10
 
 
 def columns_of(frame: pd.DataFrame) -> list[Cells]:
-    """Return each column as an array of numbers or of objects, with no copy where none is needed."""
+    """Return each column as an array of numbers, of text or of objects, with no copy where none is needed."""
     # Every public way builds a Series for each column, which takes longer than one patient's diagnosis.
     arrays = frame._iter_column_arrays()  # type: ignore[operator]
     return [
@@ -44,13 +43,19 @@ def columns_of(frame: pd.DataFrame) -> list[Cells]:
 
 
 def _as_cells(array: Any) -> Cells:
-    if array.dtype.kind == "f":
-        return np.asarray(array.to_numpy(dtype=float, na_value=np.nan))
-    return np.asarray(array, dtype=object)
+    if isinstance(array.dtype, pd.StringDtype):
+        return array
+    if array.dtype.kind in "fiu" and not (array.dtype.kind != "f" and (abs(array) > 2**53).any()):
+        return array.to_numpy(dtype=float, na_value=np.nan)
+    return np.asarray(array.astype(object))
 
 
 def holds_numbers(cells: Cells) -> bool:
     return cells.dtype.kind in "fiu"
+
+
+def objects(cells: Cells) -> list[Any]:
+    return np.asarray(cells).tolist()  # type: ignore[no-any-return]
 
 
 def hashable(cells: Iterable[object]) -> list[object]:
@@ -60,14 +65,15 @@ def hashable(cells: Iterable[object]) -> list[object]:
 
 def blanks_in(cells: Cells) -> Bools:
     """Mark the cells that are empty or only space."""
-    if cells.dtype != object:
-        return np.asarray(cells != cells)
-    return np.array([not as_text(cell) for cell in cells.tolist()], dtype=bool)
+    return np.asarray(pd.isna(cells if holds_numbers(cells) else as_written(cells)))
 
 
 def as_written(cells: Cells) -> Cells:
     """Return the cells as text, NaN for a blank, changing nothing but surrounding space."""
-    return np.array([as_text(cell) or np.nan for cell in cells.tolist()], dtype=object)
+    if not isinstance(cells.dtype, pd.StringDtype):
+        cells = [as_text(cell) for cell in cells.tolist()]
+    text = pd.Series(cells, dtype="str", copy=False).str.strip()
+    return text.mask(text == "").array
 
 
 class Numbers(NamedTuple):
@@ -87,14 +93,22 @@ class Tally:
         except TypeError:
             codes, distinct = pd.factorize(np.array(hashable(cells), dtype=object))
         self.codes: Ints = codes  # -1 for a blank
-        self.cells: list[Any] = distinct.tolist()
-        self.counts: list[int] = np.bincount(codes + 1, minlength=len(distinct) + 1)[1:].tolist()
+        self.distinct = distinct
+        self._source = cells
+
+    @cached_property
+    def cells(self) -> list[Any]:
+        return objects(self.distinct)
+
+    @cached_property
+    def counts(self) -> Ints:
+        return np.bincount(self.codes + 1, minlength=len(self.distinct) + 1)[1:]
 
     @cached_property
     def sample(self) -> list[tuple[Any, int]]:
         """Evenly spread cells that say something, with their counts."""
-        step = len(self.cells) // _MOST_JUDGED + 1
-        pairs = zip(self.cells[::step], self.counts[::step], strict=True)
+        step = len(self.distinct) // _MOST_JUDGED + 1
+        pairs = zip(objects(self.distinct[::step]), self.counts[::step].tolist(), strict=True)
         return [(cell, count) for cell, count in pairs if folded(cell) not in NO_NUMBER]
 
     @cached_property
@@ -137,19 +151,31 @@ class Tally:
 
     def categories(self, blanks: frozenset[str] = NO_CATEGORY) -> tuple[list[str], Ints]:
         """Return the sorted categories, each in its commonest spelling, and each row's index (-1: blank)."""
+        categories, codes = self._categories(blanks)
+        return categories, self.spread(codes, -1, int)
+
+    def _categories(self, blanks: frozenset[str]) -> tuple[list[str], list[int]]:
         texts = [spelling(cell) for cell in self.cells]
         keeps_case = any(_GENOTYPE.fullmatch(text) for text in texts)  # AA, Aa and aa are three genotypes
         if not any("+" in text for text in texts):  # beside +, a dash is a negative result
             blanks = blanks | DASHES
         keys = [
-            "" if text.casefold() in blanks else text if keeps_case else text.casefold() for text in texts
+            "" if key in blanks else text if keeps_case else key
+            for text, key in zip(texts, map(folded, texts), strict=True)
         ]
         uses: Counter[tuple[str, str]] = Counter()
-        for key, text, count in zip(keys, texts, self.counts, strict=True):
+        for key, text, count in zip(keys, texts, self.counts.tolist(), strict=True):
             uses[key, text] += count
         commonest = {key: text for key, text in sorted(uses, key=lambda use: (uses[use], use)) if key}
         order = {key: index for index, key in enumerate(sorted(commonest))}
-        return [commonest[key] for key in order], self.spread([order.get(key, -1) for key in keys], -1, int)
+        return [commonest[key] for key in order], [order.get(key, -1) for key in keys]
+
+    def respelt(self, blanks: frozenset[str]) -> Cells:
+        """Return the column as text, each category in one spelling."""
+        categories, codes = self._categories(blanks)
+        if isinstance(self._source.dtype, pd.StringDtype) and set(categories) == set(self.cells):
+            return self._source
+        return pd.array(categories, dtype="str").take(self.spread(codes, -1, int), allow_fill=True)
 
     def numbers(self, table_mark: str = "") -> Numbers:
         """Read the column as numbers. `table_mark` is the decimal mark of the table as a whole, if known."""

@@ -16,7 +16,7 @@ from multialt.cohort.datasets import open_parquet, open_spss, open_stata
 from multialt.cohort.delimited import open_delimited
 from multialt.cohort.margins import without_margins
 from multialt.cohort.names import Names
-from multialt.cohort.table import Block, Request, Table, joined
+from multialt.cohort.table import Block, Request, Table
 from multialt.cohort.workbooks import open_workbook
 from multialt.errors import CohortError, choices, listed
 from multialt.files import PathLike
@@ -55,6 +55,10 @@ def open_table(path: PathLike, request: Request) -> Table:
     return reader(file, request)
 
 
+def no_patients(path: PathLike) -> CohortError:
+    return CohortError(f"{path} has a header but no patients. Add a row for each patient.")
+
+
 def raggedness(row: int, width: int, names: list[str]) -> str:
     return f"row {row} has {width} cell{'s' * (width != 1)} where the header has {len(names)}"
 
@@ -89,7 +93,7 @@ class Loaded:
             if target is not None and Names(table.names).find(target) is None:
                 raise _no_target(target, table)
             blocks = without_margins(table.blocks, table.names, table.notices.append, notes=True)
-            block = joined(blocks, len(table.names))
+            block = next(blocks, None) or Block.empty(len(table.names))
         if block.ragged:
             row, *others = sorted(block.ragged)
             raise CohortError(
@@ -97,7 +101,10 @@ class Loaded:
                 "wrong columns. Correct or delete it."
                 + (f" Also ragged: row {listed(others, 5)}." if others else "")
             )
-        return cls.from_block(table, block.keep(~block.blank_rows()), numbered=not request.header)
+        block = block.keep(~block.blank_rows())
+        if not len(block):
+            raise no_patients(path)
+        return cls.from_block(table, block, numbered=not request.header)
 
     @classmethod
     def from_block(cls, table: Table, block: Block, numbered: bool = False) -> "Loaded":
@@ -129,10 +136,11 @@ class Loaded:
             others = f" There are more in row {listed(rows[bad[1:]], 5)}." if len(bad) > 1 else ""
             raise CohortError(
                 f"Row {rows[bad[0]]}, column {quoted(name)}: {why_no_number(cells[bad[0]])}. Write a plain "
-                f"number or leave the cell blank.{others} If the column is not numeric, leave it out with "
+                f"number, with no unit or thousands separator, or leave the cell blank."
+                f"{others} If the column is not numeric, leave it out with "
                 "--ignore, or make it categorical under data.columns in the YAML (in Python, roles=)."
             )
-        return values
+        return np.asarray(values)
 
     def frame(self, columns: dict[int, Cells]) -> pd.DataFrame:
         """Put typed columns together under their names."""
@@ -141,7 +149,7 @@ class Loaded:
 
 
 def _is_empty(cells: Cells) -> bool:
-    return bool(blanks_in(cells[pd.notna(cells)]).all())
+    return bool(blanks_in(cells).all())
 
 
 def _no_target(target: str, table: Table) -> CohortError:

@@ -7,7 +7,7 @@ from typing import Any
 import numpy as np
 
 from multialt.cohort.cells import NO_NUMBER, as_text, folded, quoted, read_number
-from multialt.cohort.columns import holds_numbers
+from multialt.cohort.columns import as_written, holds_numbers
 from multialt.cohort.table import Block
 
 _SUMMARY = re.compile(
@@ -50,18 +50,11 @@ def _leave_out(block: Block, found: dict[int, str], notify: Callable[[str], None
 
 
 def _repeated_headers(block: Block, names: list[str]) -> dict[int, str]:
-    positions = np.arange(len(block))
-    for name, cells in zip(names, block.columns, strict=True):
-        if name and holds_numbers(cells):
-            return {}
-    for name, cells in zip(names, block.columns, strict=True):
-        if name:
-            positions = (
-                positions[[as_text(cell) == name for cell in cells[positions]]]
-                if len(positions)
-                else positions
-            )
-    return dict.fromkeys(positions.tolist(), "repeats the header") if len(names) > 1 else {}
+    named = [(name, cells) for name, cells in zip(names, block.columns, strict=True) if name]
+    if len(named) < 2 or any(holds_numbers(cells) for _, cells in named):
+        return {}
+    same = np.logical_and.reduce([as_written(cells) == name for name, cells in named[:5]])
+    return dict.fromkeys(np.flatnonzero(same).tolist(), "repeats the header")
 
 
 def _units(block: Block) -> dict[int, str]:
@@ -71,7 +64,7 @@ def _units(block: Block) -> dict[int, str]:
         return {}
     words = units = 0
     for cells in block.columns[:_MOST_COMPARED]:
-        first, *below = cells[filled].tolist()
+        first, *below = [cells[position] for position in filled]
         if folded(first) in NO_NUMBER:
             continue
         if not isinstance(first, str) or (read_number(first) and first != "1") or first in below:
@@ -90,8 +83,8 @@ def _foot(block: Block, notes: bool) -> dict[int, str]:
         if not cells:
             break
         place, first = cells[0]
-        is_heading = isinstance(first, str) and np.count_nonzero(block.columns[place] == first) == 1
-        is_heading = is_heading and all(_is_figure(cell) for _, cell in cells[1:_MOST_COMPARED])
+        is_heading = isinstance(first, str) and all(_is_figure(cell) for _, cell in cells[1:_MOST_COMPARED])
+        is_heading = is_heading and np.count_nonzero(block.columns[place] == first) == 1
         if is_heading and _SUMMARY.fullmatch(folded(first)):
             found[position] = f"is a summary ({quoted(first)})"
         elif is_heading and _STATISTIC.fullmatch(folded(first)):

@@ -7,6 +7,11 @@ from multialt.cohort.cells import folded, quoted, tidy
 from multialt.errors import CohortError, choices
 
 
+def name_key(name: object) -> str:
+    """Return what `mean_radius`, `Mean radius` and `MEAN RADIUS ` have in common."""
+    return folded(name).replace("_", " ")
+
+
 class Names:
     """The column names of a table. An exact match comes first; then case and space are forgiven."""
 
@@ -14,11 +19,11 @@ class Names:
         self.names = list(names)
         self._places: dict[str, list[int]] = defaultdict(list)
         for place, name in enumerate(self.names):
-            self._places[folded(name)].append(place)
+            self._places[name_key(name)].append(place)
 
     def find(self, wanted: object) -> int | None:
         """Return the position of a column, or None if there is none."""
-        places = self._places.get(folded(wanted), [])
+        places = self._places.get(name_key(wanted), [])
         if len(places) > 1:
             places = [place for place in places if tidy(self.names[place]) == tidy(wanted)] or places
         if len(places) > 1:

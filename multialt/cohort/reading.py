@@ -10,13 +10,12 @@ from multialt.cohort import limits
 from multialt.cohort.cells import NO_CATEGORY, NO_LABEL, Unreadable, why_no_number
 from multialt.cohort.columns import Cells, Tally, as_written, holds_numbers
 from multialt.cohort.identifiers import Hint, hint_in
-from multialt.cohort.loading import Loaded, number_notices, open_table, opening, raggedness
+from multialt.cohort.loading import Loaded, no_patients, number_notices, open_table, opening, raggedness
 from multialt.cohort.margins import without_margins
 from multialt.cohort.names import Names
 from multialt.cohort.roles import Role, roles_by_place
 from multialt.cohort.schema import Schema
 from multialt.cohort.table import Block, Request, Table
-from multialt.errors import CohortError
 from multialt.files import PathLike
 
 
@@ -68,7 +67,7 @@ def read_table(
     # With no target any column may be the labels, among which NA is a class.
     blanks = NO_LABEL if target is None else NO_CATEGORY
     columns = {
-        place: category_cells(Tally(cells), NO_LABEL)
+        place: Tally(cells).respelt(NO_LABEL)
         if place == labels
         else typed(table, place, given.get(place), blanks)
         for place, cells in enumerate(table.block.columns)
@@ -91,14 +90,9 @@ def typed(table: Loaded, place: int, role: Role | None, blanks: frozenset[str] =
         return as_written(cells)
     if role == "numeric" or (role is None and tally.kind == "numbers"):
         return table.numbers(place, tally)
-    if len(tally.cells) > 10 * limits.CATEGORIES.most or tally.kind == "dates":
+    if len(tally.distinct) > 10 * limits.CATEGORIES.most or tally.kind == "dates":
         return as_written(cells)
-    return category_cells(tally, blanks)
-
-
-def category_cells(tally: Tally, blanks: frozenset[str]) -> Cells:
-    categories, codes = tally.categories(blanks)
-    return np.array([*categories, np.nan], dtype=object)[codes]
+    return tally.respelt(blanks)
 
 
 def read_patients(
@@ -143,7 +137,7 @@ def read_patients(
             patients += len(block)
             yield pd.DataFrame(columns, index=block.rows)
     if not patients:
-        raise CohortError(f"{path} has a header but no patients. Add a row for each patient.")
+        raise no_patients(path)
 
 
 def _with_doubts(name: str, cells: Cells, values: Cells) -> Cells:
@@ -151,14 +145,14 @@ def _with_doubts(name: str, cells: Cells, values: Cells) -> Cells:
     if not bad.size:
         return values
     values = values.astype(object)
-    values[bad] = [Unreadable(f"{name}: {why_no_number(cell)}") for cell in cells[bad]]
+    values[bad] = [Unreadable(f"{name}: {why_no_number(cell)}", cell) for cell in cells[bad]]
     return values
 
 
 def _without_ragged(cells: Cells, block: Block, table: Table) -> Cells:
     if not block.ragged:
         return cells
-    cells = cells.astype(object)
+    cells = np.array(cells, dtype=object)
     cells[np.searchsorted(block.rows, list(block.ragged))] = [
         Unreadable(raggedness(row, width, table.names)) for row, width in block.ragged.items()
     ]

@@ -11,8 +11,8 @@ from numpy.typing import ArrayLike
 
 from multialt.arrays import Floats, Ints
 from multialt.cohort import identifiers, limits
-from multialt.cohort.cells import quoted
-from multialt.cohort.columns import Cells, Tally, as_written, columns_of, holds_numbers
+from multialt.cohort.cells import as_text, quoted
+from multialt.cohort.columns import Cells, Tally, columns_of, holds_numbers
 from multialt.cohort.identifiers import Hint, hint_in
 from multialt.cohort.names import Names
 from multialt.errors import CohortError, choices
@@ -114,7 +114,7 @@ class Survey:
 
     @staticmethod
     def _repeats(tally: Tally) -> bool:
-        return len(tally.cells) > len(tally.sample) and sum(count > 1 for count in tally.counts) > 3
+        return len(tally.distinct) > len(tally.sample) and np.count_nonzero(tally.counts > 1) > 3
 
     def _why_not_categories(self, place: int, categories: list[str], codes: Ints) -> str:
         known = codes >= 0
@@ -160,7 +160,7 @@ class Survey:
         """Tell whether a column is the one that was also passed as the patients' ids."""
         cells = self._columns[place]
         return self._groups is not None and all(
-            np.array_equal(as_written(cells[:rows]), as_written(self._groups[:rows])) for rows in (3, 1_000)
+            list(map(as_text, cells[:rows])) == list(map(as_text, self._groups[:rows])) for rows in (3, 1_000)
         )
 
     def _is_patient(self, place: int, codes: Ints, ordered: bool = False) -> bool:

@@ -1,6 +1,7 @@
 """The columns that a model reads, and how a table's cells become numbers."""
 
 import math
+from collections import Counter
 from collections.abc import Callable, Mapping
 from dataclasses import dataclass
 from functools import cached_property, lru_cache
@@ -23,7 +24,7 @@ from multialt.cohort.cells import (
     tidy,
     why_no_number,
 )
-from multialt.cohort.columns import Cells, columns_of, hashable
+from multialt.cohort.columns import Cells, Tally, columns_of, hashable, objects
 from multialt.cohort.labels import match_label
 from multialt.cohort.names import Names
 from multialt.cohort.roles import Role, Survey
@@ -33,6 +34,7 @@ from multialt.state import PlainState
 __all__ = ["Column", "Encoded", "Role", "Schema", "infer_schema"]
 
 _DOUBTFUL = math.inf
+_FEW_ROWS = 200  # below this, finding the distinct cells costs more than reading them all
 _NO_ANSWER = NO_CATEGORY | DASHES
 
 
@@ -82,10 +84,10 @@ class Schema(PlainState, part="schema"):
         cells = [table[place] for place in self.places_in(X.columns.tolist())]
         values = np.empty((len(cells), len(X)))
         for index, (column, source) in enumerate(zip(self.columns, cells, strict=True)):
-            if column.categories is None and source.dtype != object:
+            if column.categories is None and source.dtype.kind != "O":
                 values[index] = source
             else:
-                values[index] = _read_all(self._readers[column.name if column.categories else None], source)
+                values[index] = _read_all(self._readers[index], source)
         doubtful = np.isinf(values)
         doubts: dict[int, list[str]] = {}
         if doubtful.any():
@@ -108,11 +110,10 @@ class Schema(PlainState, part="schema"):
         return list(dict.fromkeys(reasons))
 
     @cached_property
-    def _readers(self) -> dict[str | None, Callable[[Any], float]]:
-        readers = {
-            column.name: _category_reader(column.categories) for column in self.columns if column.categories
-        }
-        return {None: _read_numeric, **readers}  # type: ignore[dict-item]
+    def _readers(self) -> list[Callable[[Any], float]]:
+        return [
+            _category_reader(each.categories) if each.categories else _read_numeric for each in self.columns
+        ]
 
     def __getstate__(self) -> dict[str, Any]:
         return self.export_state()
@@ -122,27 +123,26 @@ class Schema(PlainState, part="schema"):
 def _places(wanted: tuple[str, ...], header: tuple[Any, ...]) -> list[int]:
     names = Names(header)
     places = [names.find(name) for name in wanted]
-    taken = {place: name for name, place in zip(wanted, places, strict=True) if place is not None}
-    taken |= {
-        place: name
-        for name, place in zip(wanted, places, strict=True)
-        if place is not None and tidy(header[place]) == tidy(name)
-    }
+    uses = Counter(places)  # a table's one `T3` does not stand for a model's `T3` and `t3` alike
     absent = [
-        name for name, place in zip(wanted, places, strict=True) if place is None or taken[place] != name
+        quoted(name)
+        for name, place in zip(wanted, places, strict=True)
+        if place is None or (uses[place] > 1 and tidy(header[place]) != tidy(name))
     ]
     if absent:
         raise CohortError(
-            f"The model needs {'a column' if len(absent) == 1 else 'columns'} that the table lacks: "
-            f"{listed(map(quoted, absent))}. Add or rename {'it' if len(absent) == 1 else 'them'}; cells may be "
-            f"blank. The table has: {listed(map(tidy, header))}."
+            f"The table lacks what the model needs: column {listed(absent)}. Add or rename the column; its "
+            f"cells may be blank. The table has: {listed(map(tidy, header))}."
         )
     return [place for place in places if place is not None]
 
 
-def _read_all(read: Callable[[Any], float], cells: Cells) -> list[float]:
+def _read_all(read: Callable[[Any], float], cells: Cells) -> ArrayLike:
+    if len(cells) > _FEW_ROWS and cells.dtype != object:  # among objects, True would be taken for 1
+        tally = Tally(cells)
+        return np.asarray(tally.spread(list(map(read, tally.cells)), np.nan, float))
     try:
-        return list(map(read, cells.tolist()))
+        return list(map(read, objects(cells)))
     except TypeError:
         return list(map(read, hashable(cells)))
 

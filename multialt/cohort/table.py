@@ -8,15 +8,16 @@ import numpy as np
 
 from multialt.arrays import Bools, Ints
 from multialt.cohort import limits
-from multialt.cohort.cells import as_text, decimal_mark, folded, read_number, tidy
-from multialt.cohort.columns import Cells, blanks_in
+from multialt.cohort.cells import as_text, decimal_mark, read_number, tidy
+from multialt.cohort.columns import Cells, blanks_in, holds_numbers
+from multialt.cohort.names import name_key
 from multialt.errors import CohortError
 
 Row = Sequence[Any]
 
-HEAD_ROWS = 200
-HEAD_CELLS = 300_000
-_MARK_CELLS = 5_000
+_HEAD_ROWS = 200
+_HEAD_CELLS = 300_000
+_MARK_CELLS = 2_000
 
 
 @dataclass(frozen=True)
@@ -42,6 +43,10 @@ class Block:
     def __len__(self) -> int:
         return len(self.rows)
 
+    @classmethod
+    def empty(cls, width: int) -> "Block":
+        return cls([np.empty(0)] * width, np.empty(0, dtype=int))
+
     def row(self, position: int) -> list[Any]:
         return [cells[position] for cells in self.columns]
 
@@ -54,8 +59,8 @@ class Block:
 
     def blank_rows(self) -> Bools:
         positions = np.arange(len(self))
-        for cells in sorted(self.columns, key=lambda cells: cells.dtype == object):
-            positions = positions[blanks_in(cells[positions])]
+        for cells in sorted(self.columns, key=holds_numbers, reverse=True):
+            positions = positions[blanks_in(cells if len(positions) == len(self) else cells[positions])]
             if not len(positions):
                 break
         blank = np.zeros(len(self), dtype=bool)
@@ -73,29 +78,19 @@ class Table:
     notices: list[str] = field(default_factory=list)
 
 
-def joined(blocks: Iterable[Block], width: int) -> Block:
-    """Put blocks end to end, releasing them column by column."""
-    parts = list(blocks) or [Block([np.empty(0)] * width, np.empty(0, dtype=int))]
-    if len(parts) == 1:
-        return parts[0]
-    columns = [np.concatenate([part.columns.pop() for part in parts]) for _ in range(width)]
-    ragged = {row: width for part in parts for row, width in part.ragged.items()}
-    return Block(columns[::-1], np.concatenate([part.rows for part in parts]), ragged)
-
-
 def head_of(rows: Iterable[Row]) -> Iterator[Row]:
     """Yield the first rows, which are enough to find the header."""
     cells = filled = 0
-    for row in rows:
+    for count, row in enumerate(rows):
         yield row
         cells, filled = cells + len(row), filled + (row.count("") < len(row))
-        if filled >= HEAD_ROWS or (cells > HEAD_CELLS and filled >= 6):
+        if filled >= _HEAD_ROWS or (cells > _HEAD_CELLS and filled >= 6) or count > _HEAD_CELLS:
             return
 
 
 def named_in(row: Row, wanted: Sequence[str]) -> int:
     """Count the wanted columns that a row names."""
-    return len(set(map(folded, wanted)).intersection(map(folded, row))) if wanted else 0
+    return len(set(map(name_key, wanted)).intersection(map(name_key, row))) if wanted else 0
 
 
 def find_header(head: Sequence[Row], wanted: Sequence[str]) -> int:

@@ -87,7 +87,8 @@ def _load(path: Path, only: str | int | None) -> tuple[list[str], list[_Sheet]]:
             "RUST_BACKTRACE": "0",
         },
     ) as child:
-        assert child.stdout and child.stderr
+        assert child.stdout is not None
+        assert child.stderr is not None
         try:
             loaded = _receive(child.stdout, str(path))
         except BaseException:

@@ -64,7 +64,10 @@ def _parts(frames: Iterable[pd.DataFrame]) -> Iterator[list[list[Any]]]:
     for number, frame in enumerate(frames):
         if number == 0:
             yield [[str(name)] for name in frame.columns]
-        yield [np.where(pd.isna(cells), np.array(None), cells).tolist() for cells in columns_of(frame)]
+        yield [
+            np.where(pd.isna(cells), np.array(None), np.asarray(cells)).tolist()
+            for cells in columns_of(frame)
+        ]
 
 
 def _write_csv(frames: Iterable[pd.DataFrame], stream: TextIO, delimiter: str) -> None:
