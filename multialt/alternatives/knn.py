@@ -44,7 +44,7 @@ class NearestNeighbours(Alternative):
         measure = make_distance(self.distance)
         measure.check(X)
         measure.learn(X, y, weights)
-        self.k_ = self.k or _default_k(np.bincount(y, weights).round(9))
+        self.k_ = self.k or _default_k(np.bincount(y, weights).astype(float).round(9))
         self.codes_ = y
         self.neighbours_ = Neighbours(measure, np.array(measure.embed(X), order="C"), weights)
         if measure.adapts:

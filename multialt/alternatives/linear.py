@@ -1,17 +1,16 @@
 """What the alternatives with a flat boundary share."""
 
-import contextlib
 import warnings
-from collections.abc import Iterator
 from typing import Any
 
 import numpy as np
+from numpy.typing import ArrayLike, NDArray
 from sklearn import config_context
 from sklearn.exceptions import ConvergenceWarning
 
 from multialt.alternatives.base import Alternative
 from multialt.alternatives.multiclass import margin_scores
-from multialt.arrays import Floats, Ints, patient_weights
+from multialt.arrays import Floats, Ints, Labels, patient_weights
 
 
 class LinearBoundary(Alternative):
@@ -23,20 +22,21 @@ class LinearBoundary(Alternative):
     def class_scores(self, X: Floats) -> Floats:
         return margin_scores(X @ self.coef_.T + self.intercept_)
 
+    def predict(self, X: ArrayLike) -> Labels:
+        """The class on whose side of the boundary a row lies."""
+        margins = self._checked(X) @ self.coef_.T + self.intercept_
+        return np.asarray(
+            self.classes_.take(margins.argmax(axis=1) if len(self.coef_) > 1 else margins[:, 0] > 0)
+        )
+
     def _adopt(self, fitted: Any) -> None:
         self.coef_, self.intercept_ = np.array(fitted.coef_), np.array(fitted.intercept_)
 
 
-def solve(solver: Any, X: Floats, y: Ints, groups: Ints | None) -> Any:
+def solve(solver: Any, X: NDArray[np.floating[Any]], y: Ints, groups: Ints | None, **extras: Any) -> Any:
     """Fit a scikit-learn classifier to input that is already checked, with each patient weighing 1."""
     weights = None if groups is None else patient_weights(groups, len(y))
-    with config_context(assume_finite=True, skip_parameter_validation=True), _capped():
-        return solver.fit(X, y, sample_weight=weights)
-
-
-@contextlib.contextmanager
-def _capped() -> Iterator[None]:
-    """Classes that overlap or separate can keep a solver going for ever, so reaching its cap is normal."""
-    with warnings.catch_warnings():
-        warnings.simplefilter("ignore", ConvergenceWarning)
-        yield
+    # Classes that overlap or separate can keep a solver going for ever, so reaching its cap is normal.
+    quiet = warnings.catch_warnings(action="ignore", category=ConvergenceWarning)
+    with quiet, config_context(assume_finite=True, skip_parameter_validation=True):
+        return solver.fit(X, y, sample_weight=weights, **extras)

@@ -57,7 +57,7 @@ class MinimumDistance(Alternative):
         self.measure_: Distance = make_distance(self.distance)
         self.measure_.check(X)
         self.measure_.learn(X, y, weights)
-        self.sizes_ = np.bincount(y, weights)
+        self.sizes_ = np.bincount(y, weights).astype(float)
         exact = not self.measure_.adapts and all(np.ptp(patients[rows]) > 0 for rows in members)
         if self.linkage in _BY_CENTRE:
             centres = [self.measure_.centre(X[rows], weights[rows]) for rows in members]

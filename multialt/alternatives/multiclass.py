@@ -97,7 +97,7 @@ def duel_scores(margins: Floats, classes: int) -> Floats:
     for margin, (first, second) in zip(margins.T, class_pairs(classes), strict=True):
         np.minimum(worst[first], -margin, out=worst[first])
         np.minimum(worst[second], margin, out=worst[second])
-    return worst.T / 2
+    return np.asarray(worst.T / 2)
 
 
 def _margin(scores: Floats) -> Floats:

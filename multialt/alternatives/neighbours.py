@@ -8,11 +8,12 @@ from typing import Any
 import numpy as np
 
 from multialt.alternatives.distances import Distance
+from multialt.alternatives.kernels import squared_distances
 from multialt.arrays import Floats, Ints, row_blocks
 from multialt.state import PlainState
 
 _TIE = 1e-9  # relative difference below which two distances are equal
-_WORTH_AN_INDEX = 50_000  # pairs of rows: the library's search costs this much to start
+_WORTH_AN_INDEX = 200_000  # pairs of rows: the library's search costs this much to start
 _SEARCH_CELLS = 1 << 20
 
 
@@ -85,31 +86,37 @@ class Neighbours(PlainState, part="neighbours"):
         return -values if self.measure.similarity else values
 
     def _candidates(self, X: Floats, count: int) -> tuple[Ints, Floats]:
-        total, width = self.rows.shape
-        indexed = self.measure.norm is not None and len(X) * total > _WORTH_AN_INDEX and 4 * count < total
+        """The `count` nearest rows and their distances, nearest first."""
         index, distance = np.empty((len(X), count), dtype=np.intp), np.empty((len(X), count))
-        if indexed:
-            centre, library = self._index
-            index[:] = library.kneighbors(X - centre, count, return_distance=False)
-        for block in row_blocks(len(X), count * width if indexed else total):
-            if indexed:  # measured again, because the library's matrix products blur ties
-                distance[block] = _lengths(self.rows[index[block]] - X[block, None], self.measure.norm)
-            else:
-                whole = self._distances(X[block])
+        norm, (total, width) = self.measure.norm, self.rows.shape
+        if norm is not None and len(X) * total > _WORTH_AN_INDEX and 4 * count < total:
+            distance[:], index[:] = self._index.kneighbors(X - self._centre, count)
+        else:
+            for block in row_blocks(len(X), total):
+                if norm == 2:
+                    whole = squared_distances(X[block] - self._centre, self._centred)
+                else:
+                    whole = self._distances(X[block])
                 index[block] = whole.argpartition(count - 1, axis=1)[:, :count]
                 distance[block] = np.take_along_axis(whole, index[block], axis=1)
-        order = distance.argsort(axis=1, kind="stable")
-        return np.take_along_axis(index, order, axis=1), np.take_along_axis(distance, order, axis=1)
+        if norm == 2:  # measured again, because matrix products blur ties
+            for block in row_blocks(len(X), count * width):
+                gaps = self.rows.take(index[block], axis=0)
+                gaps -= X[block, None]
+                distance[block] = np.sqrt(np.einsum("ijk,ijk->ij", gaps, gaps))
+        order = distance.argsort(axis=1) + count * np.arange(len(X))[:, None]
+        return index.take(order), distance.take(order)
 
     @functools.cached_property
-    def _index(self) -> tuple[Floats, Any]:
+    def _centre(self) -> Floats:
+        return np.asarray(self.rows.mean(axis=0))
+
+    @functools.cached_property
+    def _centred(self) -> Floats:
+        return self.rows - self._centre
+
+    @functools.cached_property
+    def _index(self) -> Any:
         from sklearn.neighbors import NearestNeighbors
 
-        centre = self.rows.mean(axis=0)
-        return centre, NearestNeighbors(p=self.measure.norm).fit(self.rows - centre)
-
-
-def _lengths(differences: Floats, norm: float | None) -> Floats:
-    if norm == 2:
-        return np.asarray(np.sqrt(np.einsum("ijk,ijk->ij", differences, differences)))
-    return np.asarray(np.linalg.norm(differences, norm, axis=2))
+        return NearestNeighbors(p=self.measure.norm).fit(self._centred)

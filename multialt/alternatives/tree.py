@@ -47,11 +47,14 @@ class ClassificationTree(Alternative):
             min_weight_fraction_leaf=min(0.5, (least - 1e-6) / sizes.sum()),
             random_state=0,
         )
-        tree = solve(solver, X, y, groups).tree_
+        # The solver works in single precision, and takes values within 1e-7 as equal, whatever their units.
+        shifted = X - X[0]
+        unit = np.ldexp(1.0, np.frexp(np.abs(shifted).mean(axis=0))[1])
+        tree = solve(solver, (shifted / unit).astype(np.float32), y, groups, check_input=False).tree_
         leaf = tree.children_left < 0
         children = np.column_stack([tree.children_left, tree.children_right])
         self.feature_ = np.where(leaf, -1, tree.feature)
-        self.threshold_ = np.where(leaf, 0.0, tree.threshold)
+        self.threshold_ = np.where(leaf, 0.0, tree.threshold * unit[self.feature_] + X[0, self.feature_])
         self.children_ = np.where(leaf[:, None], np.arange(len(leaf))[:, None], children)
         self.counts_ = tree.value[:, 0] * tree.weighted_n_node_samples[:, None]
         self.depth_ = int(tree.max_depth)

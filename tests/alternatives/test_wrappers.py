@@ -75,7 +75,7 @@ def test_selection_then_components_agree_with_scikit_learn(pca):
     model = Reduced(MinimumDistance(), select=6, pca=pca).fit(X, Y)
     selected = SelectKBest(k=6).fit(X, Y)
     assert model.columns_.tolist() == selected.get_support(indices=True).tolist()
-    assert model.axes_.T == pytest.approx(PCA(pca).fit(selected.transform(X)).components_)
+    assert model.axes_ == pytest.approx(PCA(pca).fit(selected.transform(X)).components_.T)
 
 
 def test_fishers_projection_follows_the_discriminant_axes():
