@@ -10,6 +10,7 @@ import click
 from multialt.cli.diagnose import diagnose
 from multialt.cli.fit import fit
 from multialt.cli.plugins import plugins
+from multialt.cli.serve import serve
 from multialt.errors import MultialtError
 
 
@@ -31,7 +32,9 @@ class _Commands(click.Group):
 
 
 @click.group(
-    cls=_Commands, commands=[fit, diagnose, plugins], context_settings={"help_option_names": ["-h", "--help"]}
+    cls=_Commands,
+    commands=[fit, diagnose, serve, plugins],
+    context_settings={"help_option_names": ["-h", "--help"]},
 )
 @click.version_option(package_name="multialt")
 def main() -> None:

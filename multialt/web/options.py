@@ -1,0 +1,50 @@
+"""The options in a request's address. They are those of `multialt diagnose`."""
+
+import copy
+from collections.abc import Collection
+from typing import Any
+
+from starlette.datastructures import QueryParams
+
+from multialt.cohort.cells import quoted
+from multialt.ensemble.model import DiagnosticEnsemble
+from multialt.errors import choices
+from multialt.web.limits import Refusal
+
+DIAGNOSING = ("id", "explain")
+READING = ("sheet", "encoding", "header")
+FORMATS = {
+    "csv": "text/csv; charset=utf-8",
+    "xlsx": "application/vnd.openxmlformats-officedocument.spreadsheetml.sheet",
+}
+_SWITCH = {"true": True, "false": False}
+_CHOICES: dict[str, dict[str, Any]] = {
+    "explain": _SWITCH,
+    "header": _SWITCH,
+    "format": {name: name for name in FORMATS},
+}
+
+
+def read_options(query: QueryParams, allowed: Collection[str]) -> dict[str, Any]:
+    """Check the options. One that is unknown is refused, since ignoring it could change an answer."""
+    options: dict[str, Any] = {}
+    for name, text in query.multi_items():
+        if name not in allowed:
+            raise Refusal(f"{quoted(name)} is not an option here. {choices(name, allowed)}", field=name)
+        if name in options:
+            raise Refusal(f"The option {quoted(name)} is given twice. Keep one.", field=name)
+        if name not in _CHOICES:
+            options[name] = text
+        elif text.lower() in _CHOICES[name]:
+            options[name] = _CHOICES[name][text.lower()]
+        else:
+            raise Refusal(f"{name} cannot be {quoted(text)}. {choices(text, _CHOICES[name])}", field=name)
+    return options
+
+
+def with_id(model: DiagnosticEnsemble, id: str | None) -> DiagnosticEnsemble:
+    """The model as one request sees it, with another column naming the patients."""
+    if id:
+        model = copy.copy(model)
+        model.id = id
+    return model

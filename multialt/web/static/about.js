@@ -1,0 +1,48 @@
+// What a user must know of the model: its purpose, warnings, budget and inputs.
+
+import { bullets, count, counted, el, hint, listed, percent, section, table } from "./dom.js";
+import { rangeOf } from "./fields.js";
+
+const RATES = { missed: "called healthy", false_alarms: "called sick", ruled_out: "wrongly ruled out" };
+
+export const capital = (text) => text.charAt(0).toUpperCase() + text.slice(1);
+
+export function purpose(model) {
+  const diseases = listed(model.classes.filter((name) => name !== model.healthy), 6);
+  const tells = model.healthy === null ? `Tells apart ${diseases}` : `Tells ${model.healthy} from ${diseases}`;
+  return `${tells}, ${model.sequential ? "one test at a time" : `by ${counted(model.inputs.length, "measurement")}`}.`;
+}
+
+export const warnings = (model) =>
+  model.warnings.length > 0 &&
+  el("div", { class: "notice" }, el("strong", {}, "Before you use this model"), bullets(model.warnings));
+
+export function budget(model) {
+  if (!model.budget.length) {
+    return section("Error budget", hint(`This model decides by the rule “${model.rule}”, which keeps no error budget.`));
+  }
+  const rows = model.budget.map((promise) => [
+    `${capital(promise.among)} ${RATES[promise.rate] ?? promise.rate}`,
+    percent(promise.budget),
+    percent(promise.upper_bound),
+    count(promise.patients),
+  ]);
+  const kept = model.confidence ? `with probability ${percent(model.confidence)}` : "on average over cohorts";
+  return section(
+    "Error budget",
+    table(["Error", "Budget", "95% upper bound", "Training patients"], rows),
+    hint(`The budget is kept approximately, ${kept}, for patients like those in training. This one model's true rate may be as high as the bound.`),
+  );
+}
+
+export function about(model) {
+  const inputs = model.inputs.map((input) => [input.name, input.categories ? listed(input.categories) : rangeOf(input)]);
+  return [
+    el("h2", {}, "How to read an outcome"),
+    el("p", {}, "Several alternatives, each a different hypothesis about the data, vote on the patient. “Needs an exam” means that they cannot decide, or that a value cannot be trusted. It never means healthy."),
+    model.prevalence !== null &&
+      el("p", {}, `Probabilities assume that ${percent(model.prevalence)} of patients are sick. Where the share differs, they are too high or too low.`),
+    budget(model),
+    section("Inputs", el("div", { class: "inputs" }, table(["Measurement", "In training"], inputs))),
+  ];
+}

@@ -1,0 +1,99 @@
+// The form for one patient. A result is on screen only while the form holds the values that it came from.
+
+import { call, Latest } from "./client.js";
+import { byId, count, el, show } from "./dom.js";
+import { Field } from "./fields.js";
+import { ordinaryResult } from "./result.js";
+
+const MOST_SHOWN = 60;
+
+export class PatientView {
+  #latest = new Latest();
+
+  constructor(model) {
+    this.model = model;
+    this.fields = new Map(model.inputs.map((input, place) => [input.name, new Field(input, `field-${place}`)]));
+    show(byId("fields"), [...this.fields.values()].map((field) => field.element));
+    byId("fields").addEventListener("input", () => this.changed());
+    byId("new-patient").addEventListener("click", () => this.clear());
+    byId("patient-form").addEventListener("submit", (event) => {
+      event.preventDefault();
+      this.ask();
+    });
+    byId("finder").hidden = this.fields.size <= MOST_SHOWN;
+    byId("find").addEventListener("input", () => this.filter());
+    this.filter();
+  }
+
+  start() {
+    this.wait("Enter the measurements, then press Diagnose.");
+  }
+
+  wait(text) {
+    this.#latest.drop();
+    this.isAnswered = false;
+    show(byId("result"), el("p", { class: "waiting" }, text));
+  }
+
+  changed() {
+    if (this.isAnswered) this.wait(`A field changed. Press ${byId("diagnose").textContent} for the new outcome.`);
+  }
+
+  clear() {
+    for (const field of this.fields.values()) field.value = null;
+    byId("find").value = "";
+    this.filter();
+    this.fields.values().next().value.control.focus();
+    this.start();
+  }
+
+  filter() {
+    const wanted = byId("find").value.trim().toLowerCase();
+    let found = 0;
+    for (const field of this.fields.values()) {
+      const matches = field.name.toLowerCase().includes(wanted);
+      found += matches;
+      field.element.hidden = field.value === null && !(matches && found <= MOST_SHOWN);
+    }
+    show(byId("found"), `${count(found)} of ${count(this.fields.size)} match. The first ${MOST_SHOWN} are shown, and all that are filled in.`);
+  }
+
+  get path() {
+    return "explain";
+  }
+
+  render(answer, values) {
+    return ordinaryResult(this.model, answer, values);
+  }
+
+  ask() {
+    const values = new Map([...this.fields].map(([name, field]) => [name, field.value]));
+    const request = { method: "POST", headers: { "Content-Type": "application/json" }, body: JSON.stringify([Object.fromEntries(values)]) };
+    this.wait("Working…");
+    this.isAnswered = true;
+    this.#latest.run(
+      async (signal) => (await call(this.path, { ...request, signal })).json(),
+      (answer) => this.answered(answer, values),
+      (error) => this.failed(error),
+    );
+  }
+
+  answered(answer, values) {
+    const numbers = new Map(Object.entries(answer.numbers));
+    for (const field of this.fields.values()) field.remarkOn(numbers.get(field.name));
+    show(byId("result"), this.render(answer, values));
+    this.reveal(byId("outcome"));
+  }
+
+  failed(error) {
+    show(byId("result"), el("p", { class: "error", role: "alert" }, `No diagnosis. ${error.message}`));
+    if (this.fields.has(error.field)) this.fields.get(error.field).complain(error.message);
+    else this.reveal(byId("result"));
+  }
+
+  reveal(target) {
+    target.focus({ preventScroll: true });
+    const { top } = byId("result").getBoundingClientRect();
+    if (top < 0 || top > innerHeight / 2) byId("result").scrollIntoView();
+  }
+}
