@@ -1,6 +1,6 @@
 // What a user must know of the model: its purpose, warnings, budget and inputs.
 
-import { bullets, count, counted, el, hint, listed, percent, section, table } from "./dom.js";
+import { breakable, bullets, count, counted, el, hint, listed, percent, section, table } from "./dom.js";
 import { rangeOf } from "./fields.js";
 
 const RATES = { missed: "called healthy", false_alarms: "called sick", ruled_out: "wrongly ruled out" };
@@ -22,7 +22,7 @@ export function budget(model) {
     return section("Error budget", hint(`This model decides by the rule “${model.rule}”, which keeps no error budget.`));
   }
   const rows = model.budget.map((promise) => [
-    `${capital(promise.among)} ${RATES[promise.rate] ?? promise.rate}`,
+    `${promise.rate === "ruled_out" ? promise.among : capital(promise.among)} ${RATES[promise.rate] ?? promise.rate}`,
     percent(promise.budget),
     percent(promise.upper_bound),
     count(promise.patients),
@@ -36,7 +36,7 @@ export function budget(model) {
 }
 
 export function about(model) {
-  const inputs = model.inputs.map((input) => [input.name, input.categories ? listed(input.categories) : rangeOf(input)]);
+  const inputs = model.inputs.map((input) => [breakable(input.name), input.categories ? listed(input.categories) : rangeOf(input)]);
   return [
     el("h2", {}, "How to read an outcome"),
     el("p", {}, "Several alternatives, each a different hypothesis about the data, vote on the patient. “Needs an exam” means that they cannot decide, or that a value cannot be trusted. It never means healthy."),

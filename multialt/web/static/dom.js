@@ -23,6 +23,9 @@ export function show(element, ...children) {
   return element;
 }
 
+/** Let a long name break after its underscores. */
+export const breakable = (name) => name.split(/(?<=_)/).map((part, place) => [place > 0 && el("wbr"), part]);
+
 export const section = (title, ...children) => el("section", {}, el("h3", {}, title), children);
 export const hint = (...text) => el("p", { class: "hint" }, text);
 export const bullets = (texts) => el("ul", {}, texts.map((text) => el("li", {}, text)));

@@ -1,6 +1,8 @@
 // One control for each of the model's inputs.
 
-import { el, number, show } from "./dom.js";
+import { breakable, el, number, show } from "./dom.js";
+
+const NARROW_CHARACTERS = 17;
 
 export const rangeOf = (input) => `${number(input.low)} to ${number(input.high)}`;
 
@@ -18,7 +20,10 @@ export class Field {
     }
     this.hint = el("p", { id: `${id}-hint`, class: "hint" }, !input.categories && `Training: ${rangeOf(input)}`);
     this.note = el("p", { id: `${id}-note`, class: "remark" });
-    this.element = el("div", { class: "field" }, el("label", { for: id }, this.name), this.control, this.hint, this.note);
+    this.below = el("div", {}, this.hint, this.note);
+    const label = el("label", { for: id }, breakable(this.name));
+    const isWide = input.categories?.some((category) => category.length > NARROW_CHARACTERS);
+    this.element = el("div", { class: isWide ? "field wide" : "field" }, label, this.control, this.below);
   }
 
   /** The text as typed, since the server alone reads numbers; null for a blank. */

@@ -59,7 +59,7 @@ function report(model, { outcomes, notices }, link) {
     el("h3", {}, `Diagnosed ${counted(total, "row")}`),
     el("ul", { class: "counts" }, Object.entries(outcomes).map(tile)),
     el("div", { class: "actions" }, link),
-    notices.length > 0 && el("div", { class: "notice" }, el("strong", {}, "How the file was read"), bullets(notices)),
+    notices.length > 0 && el("div", { class: notices.length > 1 ? "notice" : "hint" }, el("strong", {}, "How the file was read"), bullets(notices)),
     model.prevalence !== null && hint(`Probabilities assume a prevalence of ${percent(model.prevalence)}.`),
   ];
 }

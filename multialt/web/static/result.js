@@ -1,7 +1,7 @@
 // The parts of one patient's result. Every colour has a word and a sign beside it.
 
 import { budget, capital } from "./about.js";
-import { bullets, chance, el, hint, listed, number, percent, section, table } from "./dom.js";
+import { breakable, bullets, chance, el, hint, listed, number, percent, section, table } from "./dom.js";
 
 export const SIGNS = { healthy: "✓", sick: "!", "needs-exam": "?", unsure: "?", "no-skill": "–", named: "=", next: "→" };
 const NOTICEABLE = 0.1;
@@ -57,6 +57,7 @@ function pulls(model, { influence, probabilities }, values) {
   const strong = influence.filter((each) => Math.abs(each.evidence) >= NOTICEABLE).slice(0, MOST_PULLS);
   if (!strong.length) return section("What moved it", hint("No single measurement moved it much."));
   const ways = model.healthy === null ? [`against ${probabilities[0].name}`, "for it"] : ["towards healthy", "towards sick"];
+  const ends = ways.map((way) => way.replace("towards ", ""));
   const tones = model.healthy === null ? ["no-skill", "named"] : ["healthy", "sick"];
   const longest = Math.max(1, Math.abs(strong[0].evidence));
   const pull = ({ name, evidence }) => {
@@ -66,11 +67,11 @@ function pulls(model, { influence, probabilities }, values) {
     return el(
       "li",
       { class: "pull" },
-      el("span", {}, `${name} `, el("span", { class: "quiet" }, values.get(name))),
+      el("span", {}, breakable(name), " ", el("span", { class: "quiet" }, values.get(name))),
       el("div", { class: "track", role: "img", "aria-label": words, title: capital(words) }, bar),
     );
   };
-  const key = el("div", { class: "ways" }, el("span", {}, `← ${ways[0]}`), el("span", {}, `${ways[1]} →`));
+  const key = el("div", { class: "ways" }, el("span", {}, `← ${ends[0]}`), el("span", {}, `${ends[1]} →`));
   return section(
     "What moved it",
     el("div", { class: "pull", "aria-hidden": "true" }, el("span"), key),
