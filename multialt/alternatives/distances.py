@@ -42,7 +42,7 @@ class Distance(PlainState, ABC):
         return X
 
     def centre(self, X: Floats, weights: Floats) -> Floats:
-        """Return the row that stands for one class, before embedding."""
+        """Return the row that stands for one class, before embedding. Other classes' rows weigh 0."""
         return np.asarray(weights @ X / weights.sum())
 
     @property

@@ -60,7 +60,7 @@ class MinimumDistance(Alternative):
         self.sizes_ = np.bincount(y, weights).astype(float)
         exact = not self.measure_.adapts and all(np.ptp(patients[rows]) > 0 for rows in members)
         if self.linkage in _BY_CENTRE:
-            centres = [self.measure_.centre(X[rows], weights[rows]) for rows in members]
+            centres = [self.measure_.centre(X, weights * (y == code)) for code in range(len(members))]
             self.centres_ = self.measure_.embed(np.array(centres))
             exact &= type(self.measure_) is Euclidean
             return self._held_out_from_centres(X, y, groups, weights) if exact else None
@@ -118,8 +118,9 @@ class MinimumDistance(Alternative):
             left, squares = np.empty((2, len(y), len(self.sizes_)))
             for code, centre in enumerate(self.centres_):
                 own = csr_array((weights * (y == code), (groups, np.arange(len(y)))))
-                offsets = own @ (X - centre)
-                left[:, code] = self.sizes_[code] - own.sum(axis=1)[groups]
+                shares = own.sum(axis=1)
+                offsets = own @ X - shares[:, None] * centre
+                left[:, code] = self.sizes_[code] - shares[groups]
                 for block in row_blocks(*X.shape):
                     gap = X[block] - centre + offsets[groups[block]] / left[block, code, None]
                     squares[block, code] = np.vecdot(gap, gap)

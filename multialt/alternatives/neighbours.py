@@ -119,4 +119,7 @@ class Neighbours(PlainState, part="neighbours"):
     def _index(self) -> Any:
         from sklearn.neighbors import NearestNeighbors
 
-        return NearestNeighbors(p=self.measure.norm).fit(self._centred)
+        # A tree pays only once the rows fill the space. Until then, blocked products are faster.
+        total, width = self.rows.shape
+        algorithm = "brute" if self.measure.norm == 2 and np.log2(total) < width + 7 else "auto"
+        return NearestNeighbors(algorithm=algorithm, p=self.measure.norm).fit(self._centred)

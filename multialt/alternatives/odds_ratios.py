@@ -13,7 +13,7 @@ from multialt.arrays import Bools, Floats
 from multialt.errors import CohortError
 
 _Z = 1.959963984540054  # 95%
-_COLLINEAR = 1e-6
+_COLLINEAR = 1e-3  # of a column's spread: any less of its own is rounding, and stalls the fit
 _NEARLY_CERTAIN = 15.0  # log odds beyond which a fit may be running off to infinity
 _SLACK = 1e-6
 _GROUPS = 10

@@ -54,9 +54,11 @@ def _classifiers() -> dict[str, Any]:
     return {name: made for name, made in found if not name.endswith(("Chain", "OutputClassifier"))}
 
 
-def _build(name: str, params: dict[str, Any] | None) -> Any:
+def _build(name: str, params: object) -> Any:
     if name not in _classifiers():
         raise ConfigError(f"'{name}' is not a scikit-learn classifier. {choices(name, _classifiers())}")
+    if not isinstance(params, dict | None):
+        raise ConfigError(f"The `params` of {name} must be names with values, such as {{C: 2}}.")
     given = {key: _nested(value) for key, value in (params or {}).items()}
     accepted = inspect.signature(_classifiers()[name]).parameters
     for key in given:

@@ -171,6 +171,7 @@ def test_scikit_learn_classifiers_nest():
         ("os.system", None, "not a scikit-learn classifier"),
         ("LinearRegression", None, "not a scikit-learn classifier"),
         ("BaggingClassifier", {"estimator": {"estimator": "pathlib.Path"}}, "not a scikit-learn classifier"),
+        ("BaggingClassifier", {"estimator": {"estimator": "SVC", "params": 3}}, "names with values"),
         ("SVC", {"kernal": "rbf"}, "Did you mean 'kernel'"),
         ("SVC", {"kernel": "round"}, "'rbf'"),
         ("SVC", {"decision_function_shape": "ovo"}, "pairs"),

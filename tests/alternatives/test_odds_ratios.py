@@ -47,7 +47,7 @@ def test_an_extreme_patient_is_not_taken_for_separation():
 
 
 def test_constant_and_collinear_columns_are_dropped_by_name_in_any_units():
-    columns = np.column_stack([np.full(100, 0.1), X[:, 0] * 1e9, X[:, 0] / 2.54 + 7])
+    columns = np.column_stack([np.full(100, 0.1), X[:, 0] * 1e9, (X[:, 0] / 2.54).round(4)])
     result = logistic_inference(columns, Y, ["constant", "tiny units", "inches"])
     assert result.dropped == ("constant", "inches")
     assert result.terms[0].coefficient * 1e9 == pytest.approx(5.140336)
