@@ -79,7 +79,8 @@ def as_text(cell: object) -> str:
     if isinstance(cell, str):
         return cell.strip()
     if isinstance(cell, float | np.floating):
-        return "" if cell != cell else str(int(cell)) if cell.is_integer() and abs(cell) < 1e16 else str(cell)
+        is_whole = cell.is_integer() and abs(float(cell)) < 1e16
+        return "" if cell != cell else str(int(cell)) if is_whole else str(cell)
     if cell is None or cell is pd.NA or cell is pd.NaT:
         return ""
     return str(cell).removesuffix(" 00:00:00")

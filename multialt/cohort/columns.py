@@ -22,7 +22,7 @@ from multialt.cohort.cells import (
     spelling,
 )
 
-Cells: TypeAlias = Any  # one column: a numpy array, or a pandas array of text
+Cells: TypeAlias = Any  # one column: a numpy array, or a pandas array of text or categories
 Kind = Literal["numbers", "dates", "text"]
 
 CODE = re.compile(r"^ *(?:0[0-9]+|[0-9]{16,}) *$", re.MULTILINE)  # digits that a number would not keep
@@ -43,7 +43,7 @@ def columns_of(frame: pd.DataFrame) -> list[Cells]:
 
 
 def _as_cells(array: Any) -> Cells:
-    if isinstance(array.dtype, pd.StringDtype):
+    if isinstance(array.dtype, pd.StringDtype | pd.CategoricalDtype):
         return array
     if array.dtype.kind in "fiu" and not (array.dtype.kind != "f" and (abs(array) > 2**53).any()):
         return array.to_numpy(dtype=float, na_value=np.nan)
@@ -124,6 +124,8 @@ class Tally:
     @cached_property
     def kind(self) -> Kind:
         """What most cells are. Numbers with a typo or a unit among them are still numbers."""
+        if isinstance(self._source.dtype, pd.CategoricalDtype):
+            return "text"
         filled = sum(count for _, count in self.sample)
         numbers = [None if isinstance(cell, bool) else read_number(cell) for cell, _ in self.sample]
         others = [pair for pair, number in zip(self.sample, numbers, strict=True) if number is None]
@@ -145,7 +147,7 @@ class Tally:
 
     def spread(self, distinct: Cells | list[Any], blank: object, dtype: type) -> Cells:
         """Give each row the value of its distinct cell."""
-        values = np.empty(len(distinct) + 1, dtype=dtype)
+        values: Cells = np.empty(len(distinct) + 1, dtype=dtype)
         values[:-1], values[-1] = distinct, blank
         return values[self.codes]
 

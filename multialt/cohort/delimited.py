@@ -4,7 +4,7 @@ import re
 import warnings
 from collections import Counter
 from collections.abc import Iterator
-from contextlib import contextmanager
+from contextlib import contextmanager, nullcontext
 from dataclasses import dataclass
 from itertools import zip_longest
 from pathlib import Path
@@ -72,26 +72,24 @@ def _blocks(file: TextFile, layout: Layout, head: list[Row], request: Request) -
     }
     rows = max(BLOCK_CELLS // shape.widest, _FEWEST_BLOCK_ROWS) if request.streaming else None
     done = layout.start
-    for frame in _frames(file.path, rows, options):
+    for frame in _frames(file, rows, options):
         yield _block(frame, done + 1, len(layout.names), shape)
         done += len(frame)
     if done != shape.last_row:
         raise CohortError(f"{file.path} has quotation marks that do not pair up. Save it again.")
 
 
-def _frames(path: Path, rows: int | None, options: dict[str, Any]) -> Iterator[pd.DataFrame]:
-    with _parsing(path):
-        parsed = pd.read_csv(path.resolve(), chunksize=rows, **options)
-    if isinstance(parsed, pd.DataFrame):
-        yield parsed
-        return
-    with parsed:
-        while True:
-            with _parsing(path):
-                frame = next(parsed, None)
-            if frame is None:
-                return
-            yield frame
+def _frames(file: TextFile, rows: int | None, options: dict[str, Any]) -> Iterator[pd.DataFrame]:
+    with file.for_pandas() as source:
+        with _parsing(file.path):
+            parsed = pd.read_csv(source, chunksize=rows, **options)
+        with nullcontext(iter([parsed])) if rows is None else parsed as frames:
+            while True:
+                with _parsing(file.path):
+                    frame: Any = next(frames, None)
+                if frame is None:
+                    return
+                yield frame
 
 
 @contextmanager

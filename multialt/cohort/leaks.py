@@ -15,7 +15,7 @@ from multialt.errors import listed
 _COPIES = 0.87
 _BLANKS_PREDICT = 0.3
 _MOST_PER_CLASS = 1_000
-_MOST_CLASSES = 3
+_MOST_CLASSES = 8
 _MOST_NAMED = 5
 
 
@@ -31,10 +31,10 @@ def label_leaks(values: Floats, schema: Schema, labels: Labels) -> list[str]:
     names = [quoted(name) for name in schema.names]
     votes = np.zeros(len(names))
     blanks: dict[int, str] = {}
-    for code in np.argsort(-sizes, kind="stable")[: 1 if len(classes) == 2 else _MOST_CLASSES]:
-        inside = codes == code
+    largest = np.argsort(-sizes, kind="stable")[: 1 if len(classes) == 2 else _MOST_CLASSES]
+    members = codes == largest[:, None]
+    for code, inside, index in zip(largest, members, _best_rules(values, schema, members), strict=True):
         chance = _by_chance(inside, len(names))
-        index = _best_rules(values, schema, inside)
         # One good sign of one disease among several is medicine. It takes two, or a perfect one, to copy.
         votes += (index >= max(_COPIES, chance)) * (1 + (2 * sizes[code] >= len(labels)) + (index > 0.99))
         own, rest = np.isnan(values[inside]).mean(axis=0), np.isnan(values[~inside]).mean(axis=0)
@@ -66,23 +66,25 @@ def _worded(copies: list[str], blanks: list[str]) -> list[str]:
     return warnings
 
 
-def _best_rules(values: Floats, schema: Schema, inside: Bools) -> Floats:
-    """Youden's index of each column's best threshold, or best set of categories. A blank counts as no help."""
-    weights = np.where(inside, 1 / inside.sum(), -1 / (~inside).sum())
-    index = np.zeros(values.shape[1])
-    for part in row_blocks(values.shape[1], len(values)):
-        columns = values.T[part]
-        order = np.argsort(columns, axis=1)
-        ordered = np.take_along_axis(columns, order, axis=1)
-        below = np.cumsum(np.where(np.isnan(ordered), 0, weights[order]), axis=1)
+def _best_rules(values: Floats, schema: Schema, members: Bools) -> Floats:
+    """For each class and column, the index of the best threshold or set of categories. Blanks are no help."""
+    sizes = members.sum(axis=1, keepdims=True)
+    weights = np.where(members, 1 / sizes, -1 / (len(values) - sizes))
+    index = np.zeros((len(members), values.shape[1]))
+    for part in row_blocks(values.shape[1], members.size):
+        order = np.argsort(values.T[part], axis=1)
+        ordered = np.take_along_axis(values.T[part], order, axis=1)
+        below = np.cumsum(np.where(np.isnan(ordered), 0, weights[:, order]), axis=-1)
         is_cut = ordered[:, 1:] > ordered[:, :-1]
-        index[part] = np.max(np.abs(below[:, :-1] - below[:, -1:] / 2) * is_cut, axis=1)
+        index[:, part] = np.max(np.abs(below[..., :-1] - below[..., -1:] / 2) * is_cut, axis=-1)
     for place, column in enumerate(schema.columns):
         if column.categories is not None:
             known = ~np.isnan(values[:, place])
             codes = values[known, place].astype(int)
             is_repeated = np.bincount(codes) > 1
-            index[place] = np.abs(np.bincount(codes, weights[known])[is_repeated]).sum() / 2
+            index[:, place] = [
+                np.abs(np.bincount(codes, own[known])[is_repeated]).sum() / 2 for own in weights
+            ]
     return index
 
 

@@ -27,13 +27,14 @@ def without_margins(
 ) -> Iterator[Block]:
     """Yield the blocks less their margins, each of which is reported.
 
-    `notes` are lone cells of text at the foot. Among patients to diagnose, such a row may be an id alone.
+    `notes` are descriptions under the header and lone cells of text at the foot. Among patients to diagnose
+    they stay, since such a row may be a patient whose results are pending.
     """
     previous = None
     for block in filter(len, blocks):
         block = _leave_out(block, _repeated_headers(block, names), notify)
         if previous is None:
-            block = _leave_out(block, _units(block), notify)
+            block = _leave_out(block, _units(block, notes), notify)
         else:
             yield previous
         previous = block
@@ -57,21 +58,25 @@ def _repeated_headers(block: Block, names: list[str]) -> dict[int, str]:
     return dict.fromkeys(np.flatnonzero(same).tolist(), "repeats the header")
 
 
-def _units(block: Block) -> dict[int, str]:
-    """Find a first row that has no number, and has units or words above the columns of numbers."""
+def _units(block: Block, notes: bool) -> dict[int, str]:
+    """Find a first row that has no number, and has units or notes above the columns of numbers."""
     filled = np.flatnonzero(~block.blank_rows())[:6]
     if len(filled) < 2:
         return {}
-    words = units = 0
+    words = units = others = 0
     for cells in block.columns[:_MOST_COMPARED]:
         first, *below = [cells[position] for position in filled]
         if folded(first) in NO_NUMBER:
             continue
-        if not isinstance(first, str) or (read_number(first) and first != "1") or first in below:
+        if not isinstance(first, str) or read_number(first) or first in map(as_text, below):
             return {}
+        is_unit = bool(_UNIT.fullmatch(folded(first)))
         if any(map(read_number, below)):
-            words, units = words + 1, units + bool(_UNIT.fullmatch(folded(first)))
-    return {int(filled[0]): "holds units or descriptions"} if units or words >= 3 else {}
+            words, units = words + 1, units + is_unit
+        else:
+            others += not is_unit
+    is_margin = (units > 0 and not others) or (notes and (words >= 3 or units >= 2))
+    return {int(filled[0]): "holds units or descriptions"} if is_margin else {}
 
 
 def _foot(block: Block, notes: bool) -> dict[int, str]:

@@ -83,6 +83,8 @@ def typed(table: Loaded, place: int, role: Role | None, blanks: frozenset[str] =
     cells = table.block.columns[place]
     if role == "ignore":
         return as_written(cells)
+    if role is None and isinstance(cells, pd.Categorical) and holds_numbers(cells.categories):
+        return cells
     if role != "categorical" and holds_numbers(cells):
         return table.numbers(place)
     tally = Tally(cells)

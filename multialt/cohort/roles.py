@@ -114,7 +114,7 @@ class Survey:
 
     @staticmethod
     def _repeats(tally: Tally) -> bool:
-        return len(tally.distinct) > len(tally.sample) and np.count_nonzero(tally.counts > 1) > 3
+        return len(tally.distinct) > len(tally.sample) and int(np.sum(tally.counts > 1)) > 3
 
     def _why_not_categories(self, place: int, categories: list[str], codes: Ints) -> str:
         known = codes >= 0

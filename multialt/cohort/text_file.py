@@ -27,6 +27,7 @@ class TextFile:
         import clevercsv
 
         self.path = path
+        self._has_bare_returns = False
         self.encoding = _checked(encoding) if encoding else _detect_encoding(path)
         with self._open() as stream:
             prefix = self._read(stream, _DIALECT_CHARACTERS)[: 2 * _DIALECT_CHARACTERS]
@@ -66,6 +67,12 @@ class TextFile:
             before = np.bitwise_count(words).cumsum(dtype=int)[word] - np.bitwise_count(words[word] >> bit)
             yield np.diff(before, prepend=0) + 1
 
+    @contextmanager
+    def for_pandas(self) -> Iterator[Path | TextIO]:
+        """Give the path, which pandas reads in parallel, unless `widths` met bare CRs, which it miscounts."""
+        with self._open() as stream:
+            yield stream if self._has_bare_returns else self.path.resolve()
+
     def _pieces(self) -> Iterator[tuple[str, str]]:
         """Yield the text in pieces that end between rows, each also with its quoted cells masked."""
         done = 0
@@ -99,6 +106,7 @@ class TextFile:
         try:
             with self.path.open(encoding=self.encoding) as stream:
                 yield stream
+                self._has_bare_returns |= "\r" in (stream.newlines or ()) and stream.newlines != "\r\n"
         except UnicodeError as error:
             raise CohortError(
                 f"{self.path} is not all {self.encoding} text. Name its encoding, such as --encoding "

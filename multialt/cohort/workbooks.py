@@ -67,7 +67,7 @@ def _choose(sheets: list[_Sheet], request: Request, subject: str) -> tuple[_Shee
     ]
     if len(rivals) > 1:
         raise CohortError(
-            f"{subject} has such a table on several sheets: {listed(map(quoted, rivals))}. Name one with --sheet."
+            f"{subject} has such a table on sheets {listed(map(quoted, rivals))}. Name one with --sheet."
         )
     return sheet, layout
 
@@ -136,6 +136,8 @@ def _check_unpacked_size(path: Path) -> None:
 def _failure(path: Path, complaint: str) -> CohortError:
     if "memory allocation" in complaint or "MemoryError" in complaint:
         return limits.WORKBOOK_MEMORY.refusal(str(path))
+    if "Cell limit exceeded" in complaint:
+        return limits.WORKBOOK_CELLS.refusal(str(path))
     if "PasswordError" in complaint:
         return CohortError(f"{path} is protected by a password. Save a copy without one.")
     cause = complaint.rsplit("\n", 1)[-1].split(": ", 1)[-1]

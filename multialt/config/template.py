@@ -1,0 +1,121 @@
+"""A commented YAML for a user's cohort, to start from and correct."""
+
+import json
+import re
+from collections.abc import Iterator
+from pathlib import Path
+from typing import Any
+
+from multialt.cohort.cohort import Cohort
+from multialt.cohort.labels import describe_classes
+from multialt.cohort.roles import IGNORED
+from multialt.config.entries import DEFAULT_ALTERNATIVES
+from multialt.config.settings import Config
+from multialt.errors import listed
+
+_PLAIN = re.compile(
+    r"(?!(?:true|false|null|yes|no|on|off)\Z)(?:[^\W\d]|/)(?:[\w ./()%-]*[\w)%])?\Z", re.IGNORECASE
+)
+_UNPRINTABLE = re.compile(r"[\x00-\x1f\x7f-\x9f\u2028-\u202e\u2066-\u2069\ud800-\udfff\ufeff\ufffe\uffff]")
+_COMMENT_AT = 40
+_MOST_NUMERIC = 200
+_MOST_CODES = 8
+
+
+def template(config: Config, cohort: Cohort) -> str:
+    """Return YAML that reads `cohort` as `config` did, with the usual settings beside it as comments."""
+    lines = [
+        "# Use with: multialt evaluate --config THIS_FILE --out report",
+        "# " + cohort.describe()[0],
+        "",
+        "data:",
+        *_data(config, cohort),
+        "",
+        "  # Each column is numeric, categorical or ignore. Make numeric codes for categories categorical.",
+        "  columns:",
+        *_columns(cohort),
+        "",
+        "decision:",
+        *_decision(config),
+        "",
+        "# These vote by default. To choose others, remove the # signs and edit; see 'multialt plugins'.",
+        "# alternatives:",
+        *(f"#   - {_value(entry)}" for entry in DEFAULT_ALTERNATIVES),
+        "",
+        "evaluation:",
+        _line("folds", config.evaluation.folds),
+        _line("repeats", config.evaluation.repeats, "more give steadier estimates"),
+        _line("seed", config.evaluation.seed),
+    ]
+    return "".join(_UNPRINTABLE.sub(lambda found: f"\\u{ord(found[0]):04x}", line) + "\n" for line in lines)
+
+
+def _data(config: Config, cohort: Cohort) -> Iterator[str]:
+    data = config.data
+    if data.path is not None:
+        yield _line("path", Path(data.path).absolute().as_posix(), "or relative to this file")
+    yield _line("target", cohort.target)
+    if data.differential:
+        yield _line("differential", True, "no class is healthy")
+    else:
+        yield _line("healthy", data.healthy, f"one of {describe_classes(cohort.y)}", example="LABEL")
+    yield _line("id", data.id, "rows that share it are one patient", example=cohort.id_name or "COLUMN")
+    yield _line("site", data.site, "evaluate by holding out one at a time", example="COLUMN")
+    yield _line("subgroups", data.subgroups or None, "report the error rates by these", example=["COLUMN"])
+    yield _line("prevalence", data.prevalence, "the share of the sick where the model is used", example=0.1)
+    for key in ("sheet", "encoding", "header"):
+        if key in data.model_fields_set:
+            yield _line(key, getattr(data, key))
+
+
+def _columns(cohort: Cohort) -> Iterator[str]:
+    """List the columns. One that was left out by a guess is a comment, so that it is still recognised."""
+    numeric = sum(role == "numeric" for role in cohort.roles.values())
+    shown = {
+        name: role for name, role in cohort.roles.items() if role != "numeric" or numeric <= _MOST_NUMERIC
+    }
+    ignored = [name for name, why in cohort.left_out.items() if why == IGNORED]
+    if not shown and not ignored:
+        yield "    {}"
+    if numeric > _MOST_NUMERIC:
+        yield f"    # {numeric:,} numeric columns are not listed."
+    for name, role in shown.items():
+        yield _line(name, role, _values_in(cohort, name), indent=4)
+    for name in ignored:
+        yield _line(name, "ignore", indent=4)
+    declared = ("the id", "the site", IGNORED)
+    for name, why in cohort.left_out.items():
+        if why not in declared:
+            yield _line(name, None, f"left out: {why}", example="ignore", indent=4)
+
+
+def _values_in(cohort: Cohort, name: str) -> str:
+    values = cohort.X[name].dropna()
+    distinct = sorted(values.unique())
+    if cohort.roles[name] == "categorical":
+        return listed(distinct, _MOST_CODES)
+    if 2 < len(distinct) <= _MOST_CODES and (values % 1 == 0).all():
+        return f"only {listed(f'{value:g}' for value in distinct)}: codes for categories?"
+    return f"{distinct[0]:g} to {distinct[-1]:g}"
+
+
+def _decision(config: Config) -> Iterator[str]:
+    given = config.decision.model_extra or {}
+    yield _line("max_missed", given.get("max_missed", 0.05), "budget for the sick called healthy")
+    yield _line("max_false_alarms", given.get("max_false_alarms", 0.05), "budget for the healthy called sick")
+    yield _line("confidence", given.get("confidence"), "hold each rate with this probability", example=0.95)
+
+
+def _line(key: str, value: Any, comment: str = "", *, example: Any = None, indent: int = 2) -> str:
+    """Write one setting, or its `example` as a comment if `value` is None."""
+    setting = f"# {_value(key)}: {_value(example)}" if value is None else f"{_value(key)}: {_value(value)}"
+    text = " " * indent + setting
+    return f"{text:<{_COMMENT_AT - 2}}  # {comment}" if comment else text
+
+
+def _value(value: Any) -> str:
+    if isinstance(value, dict):
+        return "{" + ", ".join(f"{key}: {_value(inner)}" for key, inner in value.items()) + "}"
+    if isinstance(value, list):
+        return f"[{', '.join(map(_value, value))}]"
+    return value if isinstance(value, str) and _PLAIN.match(value) else json.dumps(value, ensure_ascii=False)

@@ -1,0 +1,131 @@
+import numpy as np
+import pandas as pd
+import pytest
+
+from multialt.cohort.cohort import read_cohort
+from multialt.cohort.schema import Column, Schema
+from multialt.errors import CohortError
+
+
+@pytest.fixture
+def frame():
+    random = np.random.default_rng(0)
+    sick = np.arange(100) >= 60
+    return pd.DataFrame(
+        {
+            "id": [f"{row:03}" for row in range(100)],
+            "seen": pd.date_range("2024-01-01", periods=100).strftime("%d.%m.%Y"),
+            "crp": random.normal(5 + sick).round(3),
+            "age": random.integers(30, 70, 100),
+            "sex": random.choice(["f", "m"], 100),
+            "y": np.where(sick, "sick", "well"),
+        }
+    )
+
+
+@pytest.fixture
+def read(tmp_path):
+    def read(frame, **options):
+        frame.to_csv(tmp_path / "cohort.csv", index=False)
+        return read_cohort(tmp_path / "cohort.csv", **{"target": "y"} | options)
+
+    return read
+
+
+def test_a_cohort_says_what_was_read(read, frame):
+    frame.loc[[1, 2], "y"] = ["", "?"]
+    cohort = read(frame)
+    assert cohort.describe() == [
+        "98 rows; y: well (58), sick (40)",
+        "2 numeric columns: crp, age",
+        "1 categorical column: sex",
+        "Left out: 2 rows with no label, id (an identifier), seen (a date or time)",
+    ]
+    assert (cohort.id_name, cohort.groups, cohort.warnings) == ("id", None, [])
+    assert cohort.ids[:2].tolist() == ["000", "003"]
+    assert cohort.rows[:2].tolist() == [2, 5]
+    assert cohort.X["crp"].tolist() == frame["crp"].drop([1, 2]).tolist()
+
+
+def test_a_frame_and_its_file_are_the_same_cohort(read, frame):
+    assert read_cohort(frame, target="y").checksum == read(frame).checksum
+    assert read(frame.assign(crp=frame["crp"].mask(frame.index == 7))).checksum != read(frame).checksum
+
+
+def test_declared_columns_are_not_learnt_from(read, frame):
+    frame = frame.assign(id=["a", "A ", "", "", *map(str, np.arange(96) // 2)], lab=["x", "X", "z", "z"] * 25)
+    cohort = read(frame, id="ID", site="lab", subgroups=["sex", "age"], ignore=["age"])
+    assert cohort.roles == {"crp": "numeric", "sex": "categorical"}
+    assert pd.factorize(cohort.groups)[0][:6].tolist() == [0, 0, 1, 2, 3, 3]
+    assert len(set(cohort.sites)) == 2
+    assert cohort.subgroups["age"].tolist() == list(map(str, frame["age"]))
+
+
+def test_repeated_ids_stop_until_they_are_declared(read, frame):
+    frame["id"] = [f"{row // 2:03}" for row in range(100)]
+    with pytest.raises(CohortError, match="--id 'id'"):
+        read(frame)
+    assert read(frame, id="id").describe()[0].startswith("100 rows of 50 patients")
+
+
+@pytest.mark.parametrize("options", [{"target": None}, {"target": "z"}, {"id": "z"}, {"ignore": ["z"]}])
+def test_an_unknown_column_lists_those_that_there_are(read, frame, options):
+    with pytest.raises(CohortError, match="id, seen, crp, age, sex, y"):
+        read(frame, **options)
+
+
+def test_a_bad_column_can_be_ignored_or_made_categorical(read, frame):
+    frame["age"] = ["old", *frame["age"][1:]]
+    with pytest.raises(CohortError, match="Row 2, column 'age'"):
+        read(frame)
+    assert "age" in read(frame, ignore=["age"]).left_out
+    assert read(frame, roles={"age": "categorical"}).roles["age"] == "categorical"
+
+
+def test_a_cohort_needs_a_measurement(read, frame):
+    with pytest.raises(CohortError, match=r"No column can be learnt from.*id \(an identifier\)"):
+        read(frame[["id", "y"]])
+
+
+@pytest.mark.parametrize("values", [(0, 1), ("no", "yes"), (3.5, -2.0)])
+def test_a_near_copy_of_the_label_is_named(read, frame, values):
+    frame["treated"] = np.where((frame["y"] == "sick") ^ (frame.index % 33 == 1), *values[::-1])
+    (warning,) = read(frame).warnings
+    assert "leak" in warning
+    assert "by 'treated'." in warning
+
+
+def test_a_copy_of_one_of_several_classes_is_named(read, frame):
+    frame = frame.assign(y=np.arange(100) % 4, flag=(np.arange(100) % 4 == 3) * 1)
+    assert "by 'flag'." in read(frame).warnings[0]
+
+
+def test_noise_is_not_called_a_leak():
+    noise = pd.DataFrame(np.random.default_rng(1).normal(size=(12, 2000))).assign(y=[0, 1] * 6)
+    assert not [warning for warning in read_cohort(noise, target="y").warnings if "leak" in warning]
+
+
+def test_blanks_that_predict_the_label_are_named(read, frame):
+    frame["age"] = frame["age"].mask(frame.index < 45)
+    (warning,) = read(frame).warnings
+    assert "'age' (blank in 75% of 'well' and 0% of the rest)" in warning
+
+
+def test_duplicated_rows_are_named_unless_they_are_one_patient(read, frame):
+    frame = pd.concat([frame, frame[4:6]])
+    assert read(frame, id="id").warnings == []
+    (warning,) = read(frame.drop(columns="id")).warnings
+    assert warning.startswith("2 duplicated rows: row 102 has the same measurements as row 6.")
+
+
+def test_a_suspect_cell_is_named_by_its_row(read, frame):
+    frame.loc[10, "crp"] = 470
+    assert "crp 470 (row 12)" in read(frame).warnings[0]
+
+
+def test_a_frozen_models_columns_are_taken_without_guessing(read, frame):
+    schema = Schema([Column("SEX", ["f"]), Column("age")])
+    cohort = read(frame.assign(age=50), schema=schema)
+    assert list(cohort.X.columns) == ["SEX", "age"]
+    assert len(schema.encode(cohort.X).doubts) == (frame["sex"] == "m").sum()
+    assert cohort.ids[0] == "000"

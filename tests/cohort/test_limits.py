@@ -1,0 +1,80 @@
+import sys
+import zipfile
+
+import pandas as pd
+import pytest
+import xlsxwriter
+
+from multialt import read_table
+from multialt.cohort import limits
+from multialt.cohort.schema import infer_schema
+from multialt.errors import CohortError
+
+
+def lower(monkeypatch, name, most):
+    monkeypatch.setattr(limits, name, getattr(limits, name)._replace(most=most))
+
+
+def sheet_with(path, far_cell):
+    with xlsxwriter.Workbook(path) as book:
+        sheet = book.add_worksheet()
+        sheet.write_column("A1", ["age", 50, 60])
+        sheet.write(far_cell, "x")
+    return path
+
+
+def test_the_limits_leave_room_for_the_largest_cohorts():
+    limits.check_shape(3 * 1_000_000, 30, "long")
+    limits.check_shape(200, 3 * 50_000, "wide")
+    with pytest.raises(CohortError, match="both is past the limit of 100,000,000 cells"):
+        limits.check_shape(1_000_000, 50_000, "both")
+
+
+@pytest.mark.parametrize(
+    ("name", "most"), [("ROWS", 9), ("COLUMNS", 2), ("CELLS", 29), ("FILE_MEGABYTES", 0)]
+)
+@pytest.mark.parametrize("write", [pd.DataFrame.to_csv, pd.DataFrame.to_parquet])
+def test_a_table_past_a_limit_is_refused_by_its_name(tmp_path, monkeypatch, name, most, write):
+    write(pd.DataFrame([[1, 2, 3]] * 10, columns=list("abc")), tmp_path / "table", index=False)
+    lower(monkeypatch, name, most + 1)
+    assert read_table(tmp_path / "table").shape == (10, 3)
+    lower(monkeypatch, name, most)
+    with pytest.raises(CohortError, match=f"limit of {most} {getattr(limits, name).unit}"):
+        read_table(tmp_path / "table")
+
+
+def test_an_endless_line_is_refused(tmp_path):
+    (tmp_path / "line.csv").write_text("ab " * 3_000_000)
+    with pytest.raises(CohortError, match="characters in a row"):
+        read_table(tmp_path / "line.csv")
+
+
+def test_too_many_categories_are_refused():
+    with pytest.raises(CohortError, match="'x' is past the limit of 1,000 categories"):
+        infer_schema(pd.DataFrame({"x": range(1001)}), roles={"x": "categorical"})
+
+
+@pytest.mark.skipif(sys.platform != "linux", reason="memory is capped only on Linux")
+@pytest.mark.parametrize(
+    ("cell", "limit"),
+    [("XFD1048576", "limit"), ("CB1000000", "MB of memory"), ("J600000", "cells in a workbook")],
+)
+def test_a_stray_cell_far_from_the_table_is_refused(tmp_path, cell, limit):
+    with pytest.raises(CohortError, match=f"{limit}.*stray cell"):
+        read_table(sheet_with(tmp_path / "book.xlsx", cell))
+
+
+def test_a_workbook_that_unpacks_too_far_is_refused(tmp_path, monkeypatch):
+    lower(monkeypatch, "UNPACKED_MEGABYTES", 1)
+    with zipfile.ZipFile(sheet_with(tmp_path / "book.xlsx", "B1"), "a", zipfile.ZIP_DEFLATED) as archive:
+        archive.writestr("xl/padding.xml", bytes(2_000_000))
+    with pytest.raises(CohortError, match="1 MB in an unpacked workbook"):
+        read_table(tmp_path / "book.xlsx")
+
+
+def test_one_long_text_in_every_cell_is_refused(tmp_path, monkeypatch):
+    lower(monkeypatch, "UNPACKED_MEGABYTES", 1)
+    with xlsxwriter.Workbook(tmp_path / "book.xlsx") as book:
+        book.add_worksheet().write_column("A1", ["x" * 30_000] * 100)
+    with pytest.raises(CohortError, match="1 MB in an unpacked workbook"):
+        read_table(tmp_path / "book.xlsx")

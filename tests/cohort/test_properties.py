@@ -1,0 +1,169 @@
+"""Any table reads back the same from any form, and no damage gives anything but our own error."""
+
+import contextlib
+import csv
+import io
+import os
+
+import numpy as np
+import pandas as pd
+import pyreadstat
+import pytest
+from hypothesis import HealthCheck, given, settings
+from hypothesis import strategies as st
+
+from multialt import read_table
+from multialt.cohort.cohort import read_cohort
+from multialt.cohort.reading import read_patients
+from multialt.cohort.schema import Column, Schema
+from multialt.cohort.text_file import TextFile
+from multialt.cohort.writing import write_table
+from multialt.errors import CohortError
+
+pytestmark = pytest.mark.filterwarnings("ignore::UserWarning")
+WORDS = ["mild", "žlutý", "боль", "a, b", "c; d", 'the "worst"', "Crohn's", "x|y"]
+SAVERS = {
+    "xlsx": lambda frame, path: frame.to_excel(path, index=False, engine="openpyxl"),
+    "ods": lambda frame, path: frame.to_excel(path, index=False, engine="odf"),
+    "parquet": lambda frame, path: frame.to_parquet(path),
+    "sav": lambda frame, path: pyreadstat.write_sav(
+        frame.fillna(dict.fromkeys(frame.select_dtypes("str"), "")), str(path)
+    ),
+    "dta": lambda frame, path: frame.to_stata(path, write_index=False, version=118),
+    "own.xlsx": lambda frame, path: write_table([frame], path),
+    "own.csv": lambda frame, path: write_table([frame], path),
+    "own.tsv": lambda frame, path: write_table([frame], path),
+}
+
+
+def seeded(examples):
+    return settings(
+        max_examples=examples * int(os.environ.get("MORE", 1)),
+        derandomize=True,
+        database=None,
+        deadline=None,
+        suppress_health_check=list(HealthCheck),
+    )
+
+
+@st.composite
+def tables(draw):
+    rows = draw(st.integers(2, 12))
+
+    def column(cells):
+        return draw(st.lists(cells, min_size=rows, max_size=rows))
+
+    numbers = st.integers(-(10**8), 10**8).map(lambda whole: whole / 1000) | st.just(np.nan)
+    columns = {
+        "id": column(st.sampled_from(["007", "07", "7", "1e3", "NA", "P-1"])),
+        "dose": [0.5, *column(numbers)[1:]],  # 0,5 shows what the comma in 1,234 means
+        "outcome": column(st.sampled_from(["None", "NA", "0", "nemocný"])),
+    }
+    for number in range(draw(st.integers(0, 3))):
+        words = [WORDS[0], *column(st.sampled_from([*WORDS, None]))[1:]]
+        columns[f"x{number}"] = column(numbers) if draw(st.booleans()) else words
+    return pd.DataFrame(columns)[draw(st.permutations(list(columns)))]
+
+
+def assert_reads_back(path, frame):
+    read = read_table(path, target="outcome", id="id")
+    pd.testing.assert_frame_equal(read, frame, check_dtype=False, rtol=1e-14)
+
+
+@seeded(120)
+@given(
+    frame=tables(),
+    marks=st.sampled_from([",.", ",,", ";,", ";.", "\t.", "\t,", "|."]),
+    encoding=st.sampled_from(["utf-8", "utf-8-sig", "utf-16"]),
+    ending=st.sampled_from(["\n", "\r\n", "\r"]),
+    quoting=st.sampled_from([csv.QUOTE_MINIMAL, csv.QUOTE_ALL]),
+    title=st.sampled_from(["", "Outcome study\n\n"]),
+)
+def test_text_reads_back_the_same(tmp_path, frame, marks, encoding, ending, quoting, title):
+    text = frame.to_csv(index=False, sep=marks[0], decimal=marks[1], quoting=quoting, lineterminator="\n")
+    (tmp_path / "table.csv").write_text(title + text, encoding=encoding, newline=ending)
+    assert_reads_back(tmp_path / "table.csv", frame)
+
+
+@pytest.mark.parametrize("form", SAVERS)
+@seeded(10)
+@given(frame=tables())
+def test_other_forms_read_back_the_same(tmp_path, form, frame):
+    SAVERS[form](frame, tmp_path / f"table.{form}")
+    assert_reads_back(tmp_path / f"table.{form}", frame)
+
+
+@seeded(100)
+@given(
+    rows=st.lists(st.lists(st.text('ab ,"\n', max_size=40), min_size=2, max_size=9), min_size=1, max_size=9)
+)
+def test_widths_are_those_that_were_written(tmp_path, rows):
+    stream = io.StringIO()
+    csv.writer(stream).writerows([["a", "b"]] * 2 + rows)
+    (tmp_path / "table.csv").write_text(stream.getvalue(), newline="")
+    assert np.concatenate(list(TextFile(tmp_path / "table.csv", None).widths()))[2:].tolist() == list(
+        map(len, rows)
+    )
+
+
+SAMPLE = pd.DataFrame(
+    {"id": list("abcdef"), "dose": np.arange(6) * 1.5, "sex": ["f", "m"] * 3, "y": [0, 0, 1] * 2}
+)
+SCRAPS = [
+    b"",
+    b",",
+    b";",
+    b'"',
+    b"'",
+    b"\\",
+    b"\n",
+    b"\r",
+    b"\t",
+    b" ",
+    b"\0",
+    b"\xff\xfe",
+    b"1e999",
+    b"9" * 400,
+    b"y",
+]
+damages = st.lists(
+    st.tuples(
+        st.integers(0, 999),
+        st.sampled_from([0, 1, 5, 40, 10**6]),
+        st.sampled_from(SCRAPS) | st.binary(max_size=4),
+    ),
+    min_size=1,
+    max_size=4,
+)
+
+
+def read_damaged(path, damage):
+    content = path.read_bytes()
+    for place, length, scrap in damage:
+        start = len(content) * place // 1000
+        content = content[:start] + scrap + content[start + length :]
+    path.write_bytes(content)
+    with contextlib.suppress(CohortError):
+        cohort = read_cohort(path, target="y")
+        assert len(cohort.X) == len(cohort.y) == len(set(cohort.rows))
+
+
+@seeded(250)
+@given(damage=damages)
+def test_damaged_text_gives_our_own_error(tmp_path, damage):
+    SAMPLE.to_csv(tmp_path / "table", index=False)
+    read_damaged(tmp_path / "table", damage)
+    schema = Schema([Column("dose"), Column("sex", ["f", "m"])])
+    with contextlib.suppress(CohortError):
+        assert read_table(tmp_path / "table").columns.is_unique
+    with contextlib.suppress(CohortError):
+        for chunk in read_patients(tmp_path / "table", schema, id="id"):
+            assert not np.isinf(schema.encode(chunk).values).any()
+
+
+@pytest.mark.parametrize("form", ["xlsx", "ods", "parquet", "sav", "dta"])
+@seeded(20)
+@given(damage=damages)
+def test_other_damaged_forms_give_our_own_error(tmp_path, form, damage):
+    SAVERS[form](SAMPLE, tmp_path / f"table.{form}")
+    read_damaged(tmp_path / f"table.{form}", damage)
