@@ -9,6 +9,7 @@ import click
 
 from multialt.cli.diagnose import diagnose
 from multialt.cli.fit import fit
+from multialt.cli.init import init
 from multialt.cli.plugins import plugins
 from multialt.cli.serve import serve
 from multialt.errors import MultialtError
@@ -33,7 +34,7 @@ class _Commands(click.Group):
 
 @click.group(
     cls=_Commands,
-    commands=[fit, diagnose, serve, plugins],
+    commands=[init, fit, diagnose, serve, plugins],
     context_settings={"help_option_names": ["-h", "--help"]},
 )
 @click.version_option(package_name="multialt")
