@@ -1,5 +1,6 @@
 """What the built-in alternatives share: scikit-learn's interface over one matrix of class scores."""
 
+import math
 from abc import ABC, abstractmethod
 from typing import Annotated, Any, ClassVar, Self
 
@@ -61,9 +62,17 @@ class Alternative(PlainState, ClassifierMixin, BaseEstimator, ABC):
 
     def fit(self, X: ArrayLike, y: ArrayLike, groups: ArrayLike | None = None) -> Self:
         """Learn from rows `X` and labels `y`. Tuning holds out rows that share a `groups` value together."""
-        rows, labels = validate_data(self, X, y, dtype=np.float64)
-        check_classification_targets(labels)
-        check_consistent_length(rows, groups)
+        ready = (
+            _is_ready(X)
+            and isinstance(y, np.ndarray)
+            and y.shape == np.shape(X)[:1]
+            and y.dtype.kind in "biuU"
+        )
+        rows, labels = validate_data(self, X, y, dtype=np.float64, skip_check_array=ready)
+        if not ready:
+            check_classification_targets(labels)
+        if groups is not None:
+            check_consistent_length(rows, groups)
         patients = None if groups is None else pd.factorize(np.asarray(groups), use_na_sentinel=False)[0]
         self.fit_held_out(rows, labels, patients)
         return self
@@ -90,9 +99,23 @@ class Alternative(PlainState, ClassifierMixin, BaseEstimator, ABC):
 
     def predict(self, X: ArrayLike) -> Labels:
         """The class with the highest score."""
-        best = self.class_scores(self._checked(X)).argmax(axis=1)
-        return np.asarray(self.classes_[best])
+        scores = self.class_scores(self._checked(X))
+        best = (scores[:, 1] > scores[:, 0]).view(np.int8) if scores.shape[1] == 2 else scores.argmax(axis=1)
+        return np.asarray(self.classes_.take(best))
 
     def _checked(self, X: Any) -> Floats:
         check_is_fitted(self)
-        return np.asarray(validate_data(self, X, dtype=np.float64, reset=False))
+        return np.asarray(
+            validate_data(self, X, dtype=np.float64, reset=False, skip_check_array=_is_ready(X))
+        )
+
+
+def _is_ready(X: Any) -> bool:
+    """Whether scikit-learn's conversion would change nothing. It costs as much as a small fit."""
+    return (
+        type(X) is np.ndarray
+        and X.dtype == np.float64
+        and X.ndim == 2
+        and X.size > 0
+        and math.isfinite(np.vdot(X, X))
+    )

@@ -79,10 +79,15 @@ def class_codes(shares: Floats) -> Floats:
 
 
 def held_out_errors(path: RidgePath, rows: Ints, predictions: Floats) -> Floats:
-    """The mean squared error of each ridge value's held-out `predictions`."""
-    weights, targets = path.weights[rows], path.targets[rows]
-    errors = weights @ np.square(predictions - targets[:, None, :]).sum(axis=2) / weights.sum()
-    return np.asarray(np.nan_to_num(errors, nan=np.inf))
+    """For each ridge value, the squared error of its held-out `predictions` at their best positive scale.
+
+    The scale is free because LDA follows. A trace of the plain error decides where nothing predicts.
+    """
+    shares, targets = path.weights[rows] / path.weights[rows].sum(), path.targets[rows]
+    cross = np.einsum("irt,it->r", predictions, targets * shares[:, None])
+    square = shares @ np.einsum("irt,irt->ir", predictions, predictions)
+    errors = 1e-3 * (square - 2 * cross) - np.square(np.maximum(cross, 0)) / np.maximum(square, 1e-300)
+    return np.where(np.isnan(errors), np.inf, errors)
 
 
 def solve(

@@ -63,7 +63,7 @@ class Gaussians(PlainState, part="gaussians"):
     @classmethod
     def fit(cls, X: Floats, y: Ints, weights: Floats, covariance: Covariance, classes: int) -> Self:
         members = [np.flatnonzero(y == index) for index in range(classes)]
-        counts = np.bincount(y, weights, classes)
+        counts = np.bincount(y, weights, classes).astype(float)
         means = np.array([weights[rows] @ X[rows] for rows in members]) / np.maximum(counts, 1e-9)[:, None]
         deviations = X - means[y]
         deviations *= np.sqrt(weights)[:, None]

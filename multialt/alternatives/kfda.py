@@ -18,7 +18,7 @@ from multialt.alternatives.scoring import groups_of, sample_patients
 from multialt.arrays import Floats, Ints, row_blocks
 from multialt.errors import ConfigError
 
-_TUNING_LANDMARKS = 250
+_TUNING_LANDMARKS = (100, 250)  # a quarter of the rows, within these
 _TUNING_ROWS = 2_000
 _KEPT_CELLS = 1 << 22  # a kernel matrix up to 32 MB is computed once; a larger one is streamed
 
@@ -84,7 +84,10 @@ class KernelFDA(TransformerMixin, Alternative):
         among = pairwise(chosen)
         widths = kernel.widths(among) if self.width is None else [self.width]
         if len(widths) > 1:
-            rows, few = sample_patients(y, groups, _TUNING_ROWS), slice(_TUNING_LANDMARKS)
+            rows, few = (
+                sample_patients(y, groups, _TUNING_ROWS),
+                slice(int(np.clip(len(X) // 4, *_TUNING_LANDMARKS))),
+            )
             sample = (pairwise(rows)[:, few], among[few, few], y[rows], groups_of(groups, rows))
             widths.sort(key=lambda width: self._error(kernel, width, *sample))
         self.width_ = float(widths[0])

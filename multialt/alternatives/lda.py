@@ -36,13 +36,13 @@ class FisherLDA(TransformerMixin, Alternative):
     priors: fisher.Priors = None
 
     def learn(self, X: Floats, y: Ints, groups: Ints | None) -> Floats | None:
-        self.centre_, spread = X.mean(axis=0), column_spread(X)
+        centre, spread = X.mean(axis=0), column_spread(X)
         shares = fisher.class_shares(y, groups)
         # With more columns than rows, the solution lies in the span of the rows.
-        span = principal_axes((X - self.centre_) / spread)[1] if X.shape[1] > len(X) else None
+        span = principal_axes((X - centre) / spread)[1] if X.shape[1] > len(X) else None
 
         def features(rows: Ints) -> Floats:
-            standard: Floats = (X[rows] - self.centre_) / spread
+            standard: Floats = (X[rows] - centre) / spread
             return standard if span is None else standard @ span
 
         width = X.shape[1] if span is None else span.shape[1]
@@ -52,15 +52,16 @@ class FisherLDA(TransformerMixin, Alternative):
         )
         if span is not None:
             found.mean, found.axes, found.weights = span @ found.mean, span @ found.axes, span @ found.weights
-        found.mean = found.mean * spread
+        found.mean = found.mean * spread + centre
         found.axes, found.weights = found.axes / spread[:, None], found.weights / spread[:, None]
+        found.offsets = found.offsets - centre @ found.weights
         self.discriminant_ = found
         return held_out
 
     def class_scores(self, X: Floats) -> Floats:
-        return np.asarray((X - self.centre_) @ self.discriminant_.weights + self.discriminant_.offsets)
+        return np.asarray((self.discriminant_.weights.T @ X.T + self.discriminant_.offsets[:, None]).T)
 
     def transform(self, X: ArrayLike) -> Floats:
         """Project rows on Fisher's axes, shape (n_rows, n_classes - 1)."""
         rows = self._checked(X)
-        return np.asarray((rows - self.centre_ - self.discriminant_.mean) @ self.discriminant_.axes)
+        return np.asarray((rows - self.discriminant_.mean) @ self.discriminant_.axes)

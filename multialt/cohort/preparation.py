@@ -34,7 +34,7 @@ class Preparation(PlainState, part="preparation"):
     one_hot: bool = True
 
     def fit(self, values: Floats, levels: Ints) -> Self:
-        """Learn from `values`, which hold NaN for a blank. `levels` counts each column's categories, or is 0."""
+        """Learn from `values`, which hold NaN for a blank. `levels` counts categories, 0 for a number."""
         sample = _spread_out(values, _SAMPLE_ROWS)
         columns = np.array(self.columns)
         expanded = (levels[columns] > 0) & self.one_hot
@@ -71,7 +71,7 @@ class Preparation(PlainState, part="preparation"):
         return prepared
 
     def _coded(self, values: Floats) -> Floats:
-        coded = values.take(np.concatenate([self.numeric_, self.indicated_]), axis=1)
+        coded: Floats = values.take(np.concatenate([self.numeric_, self.indicated_]), axis=1)
         np.copyto(coded, self.fills_, where=np.isnan(coded))
         count = len(self.numeric_)
         coded[:, count:] = coded[:, count:] == self.levels_

@@ -9,7 +9,7 @@ from multialt.arrays import Floats, row_blocks
 from multialt.errors import listed
 
 _TAIL = 0.02  # the share at each end that has to earn its place
-_RATIO = 2.0
+_UNIT_FACTOR = 8.0  # below the least factor between two units of one test, which is about 10
 
 
 def plausible_ranges(values: Floats) -> Floats:
@@ -42,8 +42,12 @@ def _ranges(ordered: Floats, margin: float) -> Floats:
     tail = np.minimum(np.ceil(_TAIL * last), last // 4).astype(np.intp)
     flat = ordered[every, tail] == ordered[every, last - tail]  # nearly all one value: the rest is the signal
     first, final = np.where(flat, 0, tail), np.where(flat, last, last - tail)
+    floor = _unit_floor(ordered, *(ordered[every, place] for place in (first, last // 2, final))) / margin
     while True:
-        low, high = _reach(ordered[every, first], ordered[every, final], margin)
+        least, most = ordered[every, first], ordered[every, final]
+        span = (most - least) * margin
+        low, high = np.maximum(least - span, np.minimum(floor, least / 3)), most + span
+        low = np.where(floor > 0, low, least - span)
         lower = np.minimum((ordered < low[:, None]).sum(axis=1), first)
         higher = np.maximum((ordered <= high[:, None]).sum(axis=1) - 1, final)
         if (lower == first).all() and (higher == final).all():
@@ -51,10 +55,13 @@ def _ranges(ordered: Floats, margin: float) -> Floats:
         first, final = lower, higher
 
 
-def _reach(least: Floats, most: Floats, margin: float) -> tuple[Floats, Floats]:
-    """One span each way. Wrong units divide, so a positive column also stops at a share of its least value."""
-    span = (most - least) * margin
-    floor = np.where(
-        least > 0, least / np.maximum(_RATIO, most / np.maximum(least, 1e-300) / 5) / margin, -span
-    )
-    return np.maximum(least - span, np.where(least < 0, -np.inf, floor)), most + span
+def _unit_floor(ordered: Floats, least: Floats, median: Floats, most: Floats) -> Floats:
+    """Wrong units can shrink a value yet leave it within a span, so a column clear of zero has a floor.
+
+    It is not positive for a column that comes near zero: a score, a count, or one with negative values.
+    """
+    gaps = np.diff(ordered, axis=1)
+    step = gaps.min(axis=1, where=gaps > 0, initial=np.inf)
+    signed = ((ordered < 0) & (ordered >= (2 * least - most)[:, None])).any(axis=1)
+    clear = (least > 2 * step) & (most < 30 * least) & ~signed
+    return np.where(clear, median / _UNIT_FACTOR, 0.0)

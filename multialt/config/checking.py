@@ -49,11 +49,11 @@ def checked(model: type[Model], given: object, place: Place, others: Iterable[st
     try:
         return model.model_validate(values)
     except ValidationError as error:
-        key = error.errors()[0]["loc"][:1]
-        found = [each for each in error.errors() if each["loc"][:1] == key]
+        inner = error.errors()[0]["loc"][:1]
+        found = [each for each in error.errors() if each["loc"][:1] == inner]
         wanted = "; or ".join(dict.fromkeys(each["msg"].removeprefix("Value error, ") for each in found))
-        got = f" (got {str(found[0]['input'])[:60]!r})" if key and found[0]["type"] != "missing" else ""
-        raise SettingError((*place, *key), f"{wanted}{got}.") from None
+        got = f" (got {str(found[0]['input'])[:60]!r})" if inner and found[0]["type"] != "missing" else ""
+        raise SettingError((*place, *inner), f"{wanted}{got}.") from None
 
 
 @contextmanager

@@ -13,6 +13,7 @@ from multialt.config.entries import given_options
 Names = Annotated[
     list[str], BeforeValidator(lambda given: given if isinstance(given, list | tuple) else [given])
 ]
+Weights = Literal["auto", "given", "learned"]
 DEFAULT_RULE = "budgeted-majority"
 
 
@@ -67,8 +68,9 @@ class Decision(Section):
 
     rule: str = DEFAULT_RULE
     """`budgeted-majority`, `majority`, `min-loss`, or a plugin's."""
-    weights: Literal["given", "learned"] = "given"
-    """`given` is each entry's `weight`, so equal by default. `learned` shifts them towards the better voters."""
+    weights: Weights = "auto"
+    """`given` is each entry's `weight`, so equal by default. `learned` shifts weight to the better voters.
+    `auto` is `learned` for the standard vote under a rule that weighs evidence, and `given` otherwise."""
     cutoffs_by: str | None = None
     """A categorical column in each of whose subgroups the budget is to hold."""
 

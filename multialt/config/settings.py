@@ -61,7 +61,7 @@ class Config:
 
     def overridden(self, **options: Any) -> "Config":
         """Lay options, named as the sections' keys, over these settings. None and () leave a key alone."""
-        values = {name: {} for name in SECTIONS} | self.to_dict()
+        values: dict[str, Any] = {name: {} for name in SECTIONS} | self.to_dict()
         homes = {key: name for name, model in SECTIONS.items() for key in model.model_fields}
         homes |= dict.fromkeys(_RULE_OPTIONS, "decision")
         given = {key: value for key, value in options.items() if value is not None and value != ()}

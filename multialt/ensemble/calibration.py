@@ -29,7 +29,7 @@ class Calibration(PlainState, part="calibration"):
         """Fit each column of `scores`, shape (n_rows, ..., n_questions), to the true `answers`."""
         shape = scores.shape[1:]
         yes = np.broadcast_to(answers.reshape(len(answers), *[1] * (len(shape) - 1), -1), scores.shape)
-        columns, yes = (np.ascontiguousarray(each.reshape(len(each), -1).T) for each in (scores, yes))
+        columns, yes = scores.reshape(len(scores), -1).T.copy(), yes.reshape(len(yes), -1).T.copy()
         centre, scale = _bulk(columns, yes)
         slope, offset = _logistic(np.arcsinh((columns - centre[:, None]) / scale[:, None]), yes, weights)
         return cls(*(each.reshape(shape) for each in (centre, scale, slope, offset)))

@@ -12,7 +12,7 @@ from pandas.api.internals import create_dataframe_from_blocks  # type: ignore[im
 from multialt.arrays import Floats, Ints, Labels
 from multialt.errors import listed
 from multialt.rules.ballot import Ballot
-from multialt.rules.base import HEALTHY, NAMES_CLASS, NEEDS_EXAM, OUTCOMES, SICK, Decision, Rule
+from multialt.rules.base import HEALTHY, NAMES_CLASS, NEEDS_EXAM, OUTCOMES, SICK, UNSURE, Decision, Rule
 
 _OUTCOMES = np.array(OUTCOMES, dtype=object)
 NO_SKILL = "no-skill"
@@ -98,31 +98,35 @@ def _votes(judgement: Judgement) -> tuple[Labels, Ints]:
 
 
 def _reasons(judgement: Judgement, rule: Rule, words: Labels, votes: Ints) -> Labels:
-    decision, questions, electorate = (
-        judgement.decision,
-        judgement.ballot.questions,
-        judgement.ballot.electorate,
+    decision, ballot = judgement.decision, judgement.ballot
+    questions, members = ballot.questions, ballot.electorate.blocks[-1]
+    # With no healthy class the weights differ by question, so no single share can be quoted.
+    weights = (
+        [1.0] * len(members) if questions.healthy is None else ballot.electorate.weights[members, 0].tolist()
     )
-    members = electorate.blocks[-1]
-    weighted = " (weighted)" if len(set(electorate.weights[members, 0].tolist()) - {0.0}) > 1 else ""
 
     @functools.cache
     def reason(outcome: int, cast: tuple[int, ...], left: tuple[bool, ...]) -> str:
-        counts = ", ".join(f"{cast.count(vote)} {words[vote]}" for vote in dict.fromkeys(cast))
-        if cast[0] == len(words) - 1:
+        if min(cast) == len(words) - 1:
             return "No alternative showed any skill on the training cohort."
+        text = f"{rule.grounds(outcome)}. Votes: {_count(cast, weights, words)}."
+        if len(questions.diseases) == 1 or outcome == HEALTHY or sum(left) == 1:
+            return text
         diseases = listed(questions.classes[index] for index in questions.diseases if left[index])
-        text = f"{rule.grounds(outcome)}. Votes{weighted}: {counts}."
-        if len(questions.diseases) > 1 and outcome != HEALTHY and sum(left) != 1:
-            text += (
-                f" Not ruled out: {diseases}."
-                if diseases
-                else " The patient fits none of the known diseases."
-            )
-        return text
+        return f"{text} Not ruled out: {diseases}." if diseases else f"{text} No known disease fits."
 
-    cast = map(tuple, np.sort(votes[:, members], axis=1).tolist())
-    reasons = list(map(reason, decision.outcomes.tolist(), cast, map(tuple, decision.candidates.tolist())))
+    cast, left = map(tuple, votes[:, members].tolist()), map(tuple, decision.candidates.tolist())
+    reasons = list(map(reason, decision.outcomes.tolist(), cast, left))
     for row, doubts in judgement.doubts.items():
         reasons[row] = f"Cannot be judged: {'; '.join(doubts)}."
     return np.array(reasons, dtype=object)
+
+
+def _count(cast: tuple[int, ...], weights: list[float], words: Labels) -> str:
+    """Count the votes: `5 healthy, 2 unsure`, with their share of the weight where that is unequal."""
+    unequal, parts = len(set(weights) - {0.0}) > 1, []
+    for vote in sorted(set(cast)):
+        share = sum(weight for weight, each in zip(weights, cast, strict=True) if each == vote) / sum(weights)
+        quoted = f" ({share:.0%} of the weight)" if unequal and vote != UNSURE and 0 < share < 1 else ""
+        parts.append(f"{cast.count(vote)} {words[vote]}{quoted}")
+    return ", ".join(parts)

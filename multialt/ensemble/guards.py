@@ -7,18 +7,18 @@ from typing import Self
 import numpy as np
 
 from multialt.alternatives.scoring import sample_patients
-from multialt.arrays import Bools, Floats, Ints
-from multialt.cohort.preparation import column_quantiles, usual_values
+from multialt.arrays import Floats, Ints
+from multialt.cohort.preparation import usual_values
 from multialt.cohort.ranges import plausible_ranges
 from multialt.cohort.schema import Encoded, Schema
+from multialt.ensemble.blanks import Profiles
 from multialt.ensemble.voters import find_column
 from multialt.errors import ConfigError, listed
-from multialt.rules.base import NEEDS_EXAM, Decision
+from multialt.rules.base import Decision
 from multialt.state import PlainState
 
 Ranges = Mapping[str, tuple[float | None, float | None]]
 _PROFILE_ROWS = 20_000
-_TAIL = 0.1
 
 
 @dataclass(eq=False)
@@ -34,17 +34,15 @@ class Guard(PlainState, part="guard"):
         The range in training, typos aside.
     usual : ndarray of shape (n_columns,)
         The cohort's medians and commonest categories.
-    typical, marked : ndarray of shape (n_classes, n_columns)
-        Each class's usual values, and the values that set it apart most while one in ten of its patients
-        still has them.
+    profiles : Profiles
+        What each class's blank tests might have shown.
     """
 
     names: list[str]
     plausible: Floats
     seen: Floats
     usual: Floats
-    typical: Floats
-    marked: Floats
+    profiles: Profiles
 
     @classmethod
     def fit(cls, schema: Schema, values: Floats, y: Ints, ranges: Ranges) -> Self:
@@ -70,10 +68,8 @@ class Guard(PlainState, part="guard"):
             )
         rows = sample_patients(y, None, _PROFILE_ROWS)
         sample = np.where(inside[rows], values[rows], np.nan)
-        profiles = np.array(
-            [_profiles(sample, y[rows] == index, levels, seen) for index in range(y.max() + 1)]
-        )
-        return cls(names, plausible, seen, usual_values(sample, levels), profiles[:, 0], profiles[:, 1])
+        profiles = Profiles.fit(sample, y[rows], levels, seen)
+        return cls(names, plausible, seen, usual_values(sample, levels), profiles)
 
     def tamed(self, values: Floats) -> Floats:
         """Pull implausible values in, so that no alternative overflows on a row that is referred anyway."""
@@ -87,60 +83,27 @@ class Guard(PlainState, part="guard"):
             reasons, (low, high) = found.setdefault(row, []), self.seen[:, column]
             if len(reasons) < 10:
                 reasons.append(
-                    f"{self.names[column]}: {values[row, column]:.10g} is implausible (training had {low:.10g} to "
-                    f"{high:.10g}), so check the value and its units"
+                    f"{self.names[column]}: {values[row, column]:.10g} is implausible "
+                    f"(training had {low:.10g} to {high:.10g}), so check the value and its units"
                 )
         return found
 
     def blank_doubts(
-        self, values: Floats, decision: Decision, decide: Callable[[Floats], Decision]
+        self, values: Floats, decision: Decision, healthy: int | None, decide: Callable[[Floats], Decision]
     ) -> dict[int, list[str]]:
-        """For each decided row whose blanks could overturn its outcome, which tests those are.
-
-        The blanks are filled as in each class that was ruled out. With that class's typical values it must
-        stay ruled out, and with its marked values it must not become the answer.
-        """
+        """For each row that is blank, or whose blanks could overturn its outcome, which tests to take."""
         blank = np.isnan(values)
         if not blank.any():
             return {}
-        empty = blank.all(axis=1)
-        found = {row: ["every measurement is blank"] for row in np.flatnonzero(empty).tolist()}
-        open_rows = blank.any(axis=1) & ~empty & (decision.outcomes != NEEDS_EXAM)
-        rows, rivals = np.nonzero(open_rows[:, None] & ~decision.candidates)
-        if len(rows):
-            fills = [
-                np.where(blank[rows], profile[rivals], values[rows])
-                for profile in (self.typical, self.marked)
-            ]
-            retried, both = decide(np.concatenate(fills)), np.arange(2 * len(rows))
-            back = retried.candidates[both, np.tile(rivals, 2)] & (
-                retried.outcomes != np.tile(decision.outcomes[rows], 2)
-            )
-            overturned = back[: len(rows)] | (back & (retried.outcomes != NEEDS_EXAM))[len(rows) :]
-            for row in np.unique(rows[overturned]).tolist():
-                tests = listed((self.names[column] for column in np.flatnonzero(blank[row])), 30)
-                found[row] = [
-                    f"plausible values of blank tests would overturn the outcome, so measure {tests}"
-                ]
-        return found
+        found = {}
+        for row in self.profiles.overturned(values, decision, healthy, decide).tolist():
+            tests = listed((self.names[column] for column in np.flatnonzero(blank[row])), 30)
+            found[row] = [f"plausible values of blank tests would overturn the outcome, so measure {tests}"]
+        return found | {
+            row: ["every measurement is blank"] for row in np.flatnonzero(blank.all(axis=1)).tolist()
+        }
 
 
 def levels_of(schema: Schema) -> Ints:
     """Each column's number of categories; 0 for a numeric one."""
     return np.array([len(column.categories or ()) for column in schema.columns])
-
-
-def _profiles(values: Floats, own: Bools, levels: Ints, seen: Floats) -> tuple[Floats, Floats]:
-    members, others = values[own], values[~own]
-    low, high = column_quantiles(members, np.array([_TAIL, 1 - _TAIL]))
-    higher = (others >= high).sum(axis=0) <= (others <= low).sum(axis=0)  # the tail that fewer others reach
-    marked = np.where(higher, high, low)
-    for column in np.flatnonzero(levels):
-        here, there = (
-            np.bincount(side[~np.isnan(side)].astype(np.intp), minlength=levels[column])
-            for side in (members[:, column], others[:, column])
-        )
-        marked[column] = (here / (there + 1) * (here >= min(here.max(), _TAIL * here.sum()))).argmax()
-    # A test that this class never had could be anything.
-    unknown = np.isnan(members).all(axis=0)
-    return np.where(unknown, seen[0], usual_values(members, levels)), np.where(unknown, seen[1], marked)

@@ -18,7 +18,7 @@ def influence(values: Floats, guard: Guard, poll: Callable[[Floats], Ballot]) ->
     The evidence is for being sick or, with no healthy class, for the likeliest class. Of a wide table, only
     the `MOST_TRIED` columns in which the classes differ most are tried; the others get 0.
     """
-    gaps = np.ptp(guard.typical, axis=0) / np.maximum(guard.seen[1] - guard.seen[0], 1e-300)
+    gaps = np.ptp(guard.profiles.typical, axis=0) / np.maximum(guard.seen[1] - guard.seen[0], 1e-300)
     tried = np.argsort(-gaps, kind="stable")[:MOST_TRIED]
     moved, copies = np.zeros(values.shape), len(tried) + 1
     for rows in row_blocks(len(values), copies * values.shape[1], 1 << 21):

@@ -4,7 +4,7 @@ import copy
 import warnings
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
-from typing import Any, Literal, Self
+from typing import Any, Self
 
 import numpy as np
 import pandas as pd
@@ -18,7 +18,7 @@ from multialt.cohort.labels import match_label
 from multialt.cohort.ranges import suspect_cells
 from multialt.cohort.schema import Encoded, Role
 from multialt.config.entries import Entry, parse_alternatives
-from multialt.config.sections import DEFAULT_RULE
+from multialt.config.sections import DEFAULT_RULE, Weights
 from multialt.config.settings import Config, load_config
 from multialt.ensemble import influence, information
 from multialt.ensemble.block import Block, Progress
@@ -59,7 +59,9 @@ class DiagnosticEnsemble(PlainState, ClassifierMixin, BaseEstimator, part="ensem
         "majority", "min-loss", or a plugin's.
     rule_options : dict, optional
         The rule's other options, such as ``{"quorum": 5}``.
-    weights : "given" or "learned", default "given"
+    weights : "auto", "given" or "learned", default "auto"
+        "given" is each alternative's `weight`, so equal by default. "auto" is "learned" for the standard
+        vote under a rule that weighs evidence, and "given" otherwise.
     cutoffs_by : str, optional
         A categorical column in each of whose subgroups the budget is to hold.
     id : str, optional
@@ -97,7 +99,7 @@ class DiagnosticEnsemble(PlainState, ClassifierMixin, BaseEstimator, part="ensem
     prevalence: float | None = None
     rule: str = DEFAULT_RULE
     rule_options: Mapping[str, Any] | None = None
-    weights: Literal["given", "learned"] = "given"
+    weights: Weights = "auto"
     cutoffs_by: str | None = None
     id: str | None = None
     columns: Mapping[str, Role] | None = None
@@ -176,7 +178,7 @@ class DiagnosticEnsemble(PlainState, ClassifierMixin, BaseEstimator, part="ensem
         return as_table(self._id_column(frame) | columns, frame.index)
 
     def influence(self, X: Any) -> pd.DataFrame:
-        """How far each measurement moved each row's evidence, from what the cohort's usual value would give."""
+        """How far each measurement moved each row's evidence, compared with the cohort's usual value."""
         frame = self._frame(X)
         moved = influence.influence(self.schema_.encode(frame).values, self.guard_, self.ballot)
         return pd.DataFrame(moved, index=frame.index, columns=self.schema_.names)
@@ -202,7 +204,7 @@ class DiagnosticEnsemble(PlainState, ClassifierMixin, BaseEstimator, part="ensem
         """Check and encode what `fit` is given."""
         frame = as_frame(X)
         self.n_features_in_ = frame.shape[1]
-        vars(self).pop("feature_names_in_", None)
+        self.__dict__.pop("feature_names_in_", None)
         if frame is X:
             self.feature_names_in_ = np.array([str(name) for name in frame.columns], dtype=object)
         if groups is None:
@@ -228,7 +230,7 @@ class DiagnosticEnsemble(PlainState, ClassifierMixin, BaseEstimator, part="ensem
         return self._adopt(rule)
 
     def with_budget(self, max_missed: float, max_false_alarms: float) -> Self:
-        """A copy with the cut-offs of another budget. It needs the fit's held-out evidence, which is not saved."""
+        """A copy with another budget's cut-offs. It needs the held-out evidence, which is not saved."""
         if not hasattr(self, "_held_out"):
             raise ConfigError(
                 "Only a model that was fitted in this process can change its budget. Fit it again."
@@ -245,15 +247,13 @@ class DiagnosticEnsemble(PlainState, ClassifierMixin, BaseEstimator, part="ensem
         """Decide encoded rows, guards included. Pass their `ballot` if it is at hand."""
         ballot = ballot or self.ballot(encoded.values)
         decision = self.rule_.decide(ballot)
-        doubts = self.guard_.blank_doubts(encoded.values, decision, self._decide) | self.guard_.doubts(
-            encoded
-        )
+        blanks = self.guard_.blank_doubts(encoded.values, decision, ballot.questions.healthy, self._decide)
+        doubts = blanks | self.guard_.doubts(encoded)
         return Judgement(ballot, decision, doubts)
 
     def probe_rows(self) -> Floats:
-        return np.vstack(
-            [self.guard_.typical[:4], self.guard_.marked[:4], np.full_like(self.guard_.usual, np.nan)]
-        )
+        profiles = self.guard_.profiles
+        return np.vstack([profiles.typical[:4], profiles.marked[:4], np.full_like(self.guard_.usual, np.nan)])
 
     def probe_answers(self, rows: Floats) -> Floats:
         ballot = self.ballot(rows)
@@ -301,12 +301,13 @@ class DiagnosticEnsemble(PlainState, ClassifierMixin, BaseEstimator, part="ensem
                     f"cutoffs_by needs a rule with a budget and a categorical column. If '{self.cutoffs_by}' holds "
                     "codes, list it as categorical under 'columns'."
                 )
+        standard = self.alternatives is None and not rule.uses_choices
         block = Block(
             training.classes,
             training.questions,
             *build_voters(entries, names, self.random_state or 0),
             build_electorate(entries, training.questions.count),
-            learns_weights=self.weights == "learned",
+            learns_weights=self.weights == "learned" or (self.weights == "auto" and standard),
             prevalence=self.prevalence,
             uses_choices=rule.uses_choices,
             strata_column=column,

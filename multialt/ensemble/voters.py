@@ -58,7 +58,7 @@ class Voter(PlainState, part="voter"):
             raise ValueError(f"its scores have the shape {scores.shape}, not one column for each class")
         if not np.isfinite(scores).all():
             raise ValueError("it returned NaN or infinite scores")
-        return scores.take(self.order_, axis=1)
+        return np.asarray(scores.take(self.order_, axis=1))
 
     @contextmanager
     def _blamed(self) -> Iterator[None]:

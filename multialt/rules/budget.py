@@ -42,5 +42,5 @@ def low_cutoff(evidence: Floats, weights: Floats, k: int) -> float:
     if k == 0:
         return -math.inf
     order = np.argsort(evidence)
-    place = np.searchsorted(weights[order].cumsum(), k - 1 + 1e-6, side="right")
+    place = int(np.searchsorted(weights[order].cumsum(), k - 1 + 1e-6, side="right"))
     return min(float(evidence[order[min(place, len(order) - 1)]]), -MARGIN)
