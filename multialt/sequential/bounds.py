@@ -1,0 +1,136 @@
+"""Where the evidence must get to: bounds set on held-out paths, or the textbook's."""
+
+from dataclasses import dataclass
+from typing import NamedTuple, Self
+
+import numpy as np
+
+from multialt.arrays import Bools, Floats, Ints
+from multialt.rules.ballot import Questions
+from multialt.rules.base import HEALTHY, NEEDS_EXAM, SICK, Decision, conclude
+from multialt.sequential.criteria import ModifiedReed, Reed, Wald, closing
+from multialt.state import PlainState
+
+_DEVIATIONS = 1.5
+_WIDEST = 3.0
+_TIE = 1e-7
+_EXPONENTS = {"wald": None, "cut-off": 0.0, "closing": 1.0}
+
+
+class Standing(NamedTuple):
+    """Where the results in hand leave some rows.
+
+    Attributes
+    ----------
+    likelihoods : ndarray of shape (n_rows, n_classes)
+    evidence, to_come : ndarray of shape (n_rows, n_questions)
+        The log likelihood ratios, and the variance of what the tests that are not in hand would add.
+    strata : ndarray of shape (n_rows,)
+        The subgroup for `cutoffs_by`, or -1 if it is not known.
+    step : ndarray of shape (n_rows,)
+        How many tests are in hand or unavailable.
+    """
+
+    likelihoods: Floats
+    evidence: Floats
+    to_come: Floats
+    strata: Ints
+    step: Ints
+
+
+@dataclass(eq=False)
+class Bounds(PlainState, part="bounds"):
+    """Cut-offs for the full panel, which stand further apart the more evidence is still to come.
+
+    So an early decision is one that the full panel is unlikely to overturn, and the budget is not used up on
+    the first few results, whichever those are.
+
+    Attributes
+    ----------
+    low : ndarray of shape (n_strata + 1, n_questions)
+    high : ndarray of shape (n_strata + 1,)
+        The last row, the most cautious, is for a patient whose subgroup is not known.
+    """
+
+    questions: Questions
+    low: Floats
+    high: Floats
+
+    @staticmethod
+    def by_stratum(questions: Questions, low: Floats, high: Floats) -> "Bounds":
+        """Take each subgroup's cut-offs, and add the most cautious."""
+        return Bounds(questions, np.vstack([low, low.min(axis=0)]), np.append(high, high.max()))
+
+    @staticmethod
+    def never(questions: Questions, strata: int) -> "Bounds":
+        """Bounds that decide nobody."""
+        return Bounds.by_stratum(
+            questions, np.full((strata, questions.count), -np.inf), np.full(strata, np.inf)
+        )
+
+    @staticmethod
+    def margin(to_come: Floats) -> Floats:
+        """How far beyond the cut-offs the evidence must be."""
+        return np.minimum(_DEVIATIONS * np.sqrt(to_come), _WIDEST)
+
+    def at(self, standing: Standing) -> tuple[Floats, Floats]:
+        """Each row's lower bounds, shape (n_rows, n_questions), and its upper bound on being sick."""
+        margin = self.margin(standing.to_come)
+        return self.low[standing.strata] - margin, self.high[standing.strata] + margin[:, 0]
+
+    def decide(self, standing: Standing) -> tuple[Decision, Bools]:
+        """Decide each row, and say which decisions were forced."""
+        (low, high), evidence = self.at(standing), standing.evidence
+        no, yes = evidence < low - _TIE, evidence > high[:, None] + _TIE
+        decision = conclude(self.questions, no[:, None], yes[:, None])
+        return Decision(decision.outcomes, decision.candidates), np.zeros(len(no), dtype=bool)
+
+
+@dataclass(eq=False)
+class TextbookBounds(Bounds, part="textbook-bounds"):
+    """Reed's criterion, which for two classes is Wald's. Each new result readmits every class.
+
+    Attributes
+    ----------
+    errors : ndarray of shape (n_classes,)
+    steps : int
+    exponent : float or None
+        As in `ModifiedReed`, or None if the bounds stay open.
+    """
+
+    errors: Floats
+    steps: int
+    exponent: float | None
+
+    @classmethod
+    def named(cls, name: str, questions: Questions, missed: float, false_alarms: float, steps: int) -> Self:
+        """Make the bounds that the setting `bounds` names."""
+        low, high = Wald(missed, missed if questions.healthy is None else false_alarms).bounds()
+        errors = np.where(np.arange(len(questions.classes)) == questions.healthy, false_alarms, missed)
+        return cls(
+            questions, np.full((1, questions.count), low), np.full(1, high), errors, steps, _EXPONENTS[name]
+        )
+
+    @staticmethod
+    def margin(to_come: Floats) -> Floats:
+        return np.zeros_like(to_come)
+
+    def at(self, standing: Standing) -> tuple[Floats, Floats]:
+        low, high = super().at(standing)
+        left = closing(None if self.exponent is None else standing.step, self.steps, self.exponent or 0.0)
+        return low * left, high * left[:, 0]
+
+    def decide(self, standing: Standing) -> tuple[Decision, Bools]:
+        everyone = np.ones(standing.likelihoods.shape, dtype=bool)
+        supported = left = Reed(self.errors).survivors(standing.likelihoods, everyone, None)
+        if self.exponent is not None:
+            criterion = ModifiedReed(self.errors, steps=self.steps, exponent=self.exponent)
+            left = criterion.survivors(standing.likelihoods, everyone, standing.step)
+        outcomes = self._outcomes(left)
+        return Decision(outcomes, left), (outcomes != NEEDS_EXAM) & (outcomes != self._outcomes(supported))
+
+    def _outcomes(self, left: Bools) -> Ints:
+        single, healthy = left.sum(axis=1) == 1, self.questions.healthy
+        if healthy is None:
+            return np.where(single, SICK, NEEDS_EXAM)
+        return np.where(left[:, healthy], np.where(single, HEALTHY, NEEDS_EXAM), SICK)

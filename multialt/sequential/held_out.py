@@ -1,0 +1,144 @@
+"""Training patients as a policy sees them that did not learn from them, and the bounds that they set."""
+
+import itertools
+from dataclasses import dataclass, replace
+from typing import NamedTuple, Self
+
+import numpy as np
+
+from multialt.alternatives.scoring import groups_of, patient_folds, splits
+from multialt.arrays import Bools, Floats, Ints, log_sum_exp, patient_weights
+from multialt.rules.ballot import Ballot, Truth
+from multialt.rules.budgeted_majority import BudgetedMajority
+from multialt.rules.electorate import Tally
+from multialt.sequential.bounds import Bounds, Standing
+from multialt.sequential.density import Density
+from multialt.sequential.policy import Policy, Results
+
+_FOLDS = 10
+_PATIENTS = 1_000  # of each class and subgroup: enough to place a bound of 5% within a point
+_ERRORS = 50  # a tighter budget takes as many patients as allow this many errors
+_SHARPNESS = np.geomspace(0.01, 1.5, 60)
+
+
+class Extremes(NamedTuple):
+    """How low and how high each row's evidence went, beyond the margin, shape (n_rows, n_questions)."""
+
+    least: Floats
+    most: Floats
+
+
+@dataclass(eq=False)
+class HeldOut:
+    """Some training rows, in the order of their folds, with the density that each fold's rows never taught."""
+
+    rows: Ints
+    values: Floats
+    truth: Truth
+    folds: list[tuple[Density, slice]]
+    voted: Floats
+
+    @classmethod
+    def split(cls, policy: Policy, values: Floats, members: Floats, truth: Truth, budget: float) -> Self:
+        """Learn a density without each fold."""
+        voted = np.empty((len(values), 0, members.shape[1]))
+        kept = _sample(truth, policy.strata(values), max(_PATIENTS, _ERRORS / (budget or 1)))
+        folds, chosen, done = [], [], 0
+        for train, test in splits(patient_folds(truth.y, truth.groups, _FOLDS)):
+            density = Density.fit(policy.density.preparation, values[train], members[train])
+            chosen.append(test[kept[test]])
+            folds.append((density, slice(done, done := done + len(chosen[-1]))))
+        rows = np.concatenate(chosen)
+        truth = Truth(truth.y[rows], groups_of(truth.groups, rows), truth.strata)
+        return cls(rows, values[rows], truth, folds, voted[rows])
+
+    def sharpness(self, policy: Policy) -> float:
+        """The factor on the log likelihoods that predicts these rows best. It undoes the optimism of the fit."""
+        y, weights = self.truth.y, patient_weights(self.truth.groups, len(self.rows))
+        likelihoods = self.standing(policy, np.ones(self.values.shape[1], dtype=bool)).likelihoods
+        scores = _SHARPNESS[:, None, None] * likelihoods + np.log(np.bincount(y, weights))
+        return float(_SHARPNESS[((log_sum_exp(scores) - scores[:, np.arange(len(y)), y]) @ weights).argmin()])
+
+    def standing(self, policy: Policy, tests: Bools) -> Standing:
+        """Where each row stands with all the results that it has among `tests`."""
+        parts = [
+            fold.step(results, available & tests, np.zeros_like(available)).standing
+            for fold, results, available, _ in self._parts(policy)
+        ]
+        return Standing(*map(np.concatenate, zip(*parts, strict=True)))
+
+    def bounds(self, policy: Policy, rule: BudgetedMajority) -> tuple[Bounds, Ints, list[str]]:
+        """The loosest bounds that keep the budget, the rows' outcomes under them, and the rule's warnings.
+
+        A patient counts as an error if the evidence passes the wrong bound at any point of the path, or with
+        all their results in hand, since a user may order the rest. That must be rare enough when the results
+        come in random order, and again on the advised paths. Those depend on the bounds, so the bounds move
+        outwards until their own paths keep the budget.
+        """
+        final = self.standing(policy, np.ones(self.values.shape[1], dtype=bool))
+        ballot = replace(policy.ballot(final, policy.shares), strata=policy.strata(self.values))
+        bounds, warnings = self._cutoffs(rule, ballot, self._in_random_order(policy))
+        for turn in itertools.count():
+            extremes, outcomes = self.advised(replace(policy, bounds=bounds))
+            needed = self._cutoffs(rule, ballot, extremes)[0]
+            short, under = needed.low < bounds.low - 1e-9, needed.high > bounds.high + 1e-9
+            if not short.any() and not under.any():
+                break
+            extra = 0.02 * (2**turn - 1)
+            low = np.where(short, needed.low - extra, bounds.low)[:-1]
+            bounds = Bounds.by_stratum(
+                policy.questions, low, np.where(under, needed.high + extra, bounds.high)[:-1]
+            )
+        return bounds, outcomes, warnings
+
+    def advised(self, policy: Policy) -> tuple[Extremes, Ints]:
+        """Each row's extremes along its advised path, and its outcome."""
+        shape = len(self.rows), policy.questions.count
+        least, most, outcomes = np.full(shape, np.inf), np.full(shape, -np.inf), np.empty(shape[0], np.intp)
+        for fold, results, available, part in self._parts(policy):
+            for going, (standing, *_) in fold.walk(results, available):
+                rows, margin = part.start + going, policy.bounds.margin(standing.to_come)
+                least[rows] = np.minimum(least[rows], standing.evidence + margin)
+                most[rows] = np.maximum(most[rows], standing.evidence - margin)
+                outcomes[rows] = policy.bounds.decide(standing)[0].outcomes
+        return Extremes(least, most), outcomes
+
+    def _in_random_order(self, policy: Policy) -> Extremes:
+        generator, found = np.random.default_rng(0), []
+        for fold, results, available, _ in self._parts(policy):
+            ranks = generator.random(available.shape).argsort(axis=1)
+            arrivals = np.where(available, ranks, np.inf)[:, None, :]
+            completed = np.where(policy.panels.tests, arrivals, 0).max(axis=2)
+            complete = completed[:, None, :] <= np.arange(ranks.shape[1])[:, None]
+            along = fold.density.along(results.prepared, ranks, available, fold.contrasts)
+            likelihoods, to_come = fold.with_votes(results, complete, *along)
+            evidence, margin = fold.evidence(likelihoods), Bounds.margin(to_come)
+            found.append(((evidence + margin).min(axis=1), (evidence - margin).max(axis=1)))
+        return Extremes(*map(np.concatenate, zip(*found, strict=True)))
+
+    def _cutoffs(self, rule: BudgetedMajority, final: Ballot, extremes: Extremes) -> tuple[Bounds, list[str]]:
+        lower = np.maximum(extremes.most, final.evidence)[:, None]
+        upper = np.minimum(extremes.least, final.evidence)[:, None]
+        warnings = rule.fit(replace(final, tally=Tally(lower, upper, final.tally.pooled)), self.truth)
+        return Bounds.by_stratum(final.questions, rule.low_, rule.high_), warnings
+
+    def _parts(self, policy: Policy) -> list[tuple[Policy, Results, Bools, slice]]:
+        parts = []
+        for density, rows in self.folds:
+            fold = replace(policy, density=replace(density, sharpness=policy.density.sharpness))
+            parts.append(
+                (fold, fold.results(self.values[rows], self.voted[rows]), ~np.isnan(self.values[rows]), rows)
+            )
+        return parts
+
+
+def _sample(truth: Truth, strata: Ints, most: float) -> Bools:
+    """Mark about `most` whole patients of each class in each subgroup, the same on every call."""
+    cells = truth.y + (strata + 1) * (truth.y.max() + 1)
+    patients = np.arange(len(cells)) if truth.groups is None else truth.groups
+    sizes, chance = (
+        np.bincount(cells, patient_weights(truth.groups, len(cells))),
+        np.zeros(patients.max() + 1),
+    )
+    np.maximum.at(chance, patients, most / sizes[cells])
+    return np.asarray((np.random.default_rng(0).random(len(chance)) < chance)[patients])
