@@ -7,11 +7,14 @@ from typing import Any
 
 import click
 
+from multialt.cli.demo import demo
 from multialt.cli.diagnose import diagnose
+from multialt.cli.evaluate import evaluate
 from multialt.cli.fit import fit
 from multialt.cli.init import init
 from multialt.cli.plugins import plugins
 from multialt.cli.serve import serve
+from multialt.cli.validate import validate
 from multialt.errors import MultialtError
 
 
@@ -34,7 +37,7 @@ class _Commands(click.Group):
 
 @click.group(
     cls=_Commands,
-    commands=[init, fit, diagnose, serve, plugins],
+    commands=[demo, evaluate, validate, init, fit, diagnose, serve, plugins],
     context_settings={"help_option_names": ["-h", "--help"]},
 )
 @click.version_option(package_name="multialt")

@@ -1,0 +1,50 @@
+"""`multialt evaluate`."""
+
+from pathlib import Path
+from typing import TYPE_CHECKING, Any
+
+import click
+
+from multialt.cli.options import OUTPUT_FOLDER, configure, learning_options
+
+if TYPE_CHECKING:
+    from multialt.config.settings import Config
+    from multialt.report.result import Result
+
+
+@click.command()
+@learning_options
+@click.option("--folds", type=click.IntRange(2), metavar="N", help="Folds of the cross-validation.  [5]")
+@click.option("--repeats", type=click.IntRange(1), metavar="N", help="How often the folds are drawn.  [1]")
+@click.option("--seed", type=click.IntRange(0), metavar="N", help="Seeds the folds.  [0]")
+@click.option("--jobs", type=click.IntRange(1), metavar="N", help="Threads. By default, one for each core.")
+@click.option("--scheduler", metavar="ADDRESS", help="Run the folds on this Dask scheduler's workers.")
+@click.option("--out", type=OUTPUT_FOLDER, required=True, metavar="DIR", help="The folder for the results.")
+def evaluate(
+    out: Path, config_file: Path | None, jobs: int | None, scheduler: str | None, **options: Any
+) -> None:
+    """Measure the model by cross-validation, and write a report."""
+    run_evaluation(configure(config_file, options), config_file, out, jobs, scheduler)
+
+
+def run_evaluation(
+    config: "Config",
+    config_file: Path | None,
+    out: Path,
+    jobs: int | None = None,
+    scheduler: str | None = None,
+) -> "Result":
+    """Read, evaluate, write and show."""
+    from multialt.api import evaluate_cohort
+    from multialt.cli import console
+    from multialt.cli.results import write_and_show
+    from multialt.report.result import check_folder
+
+    inputs = [config.data.path, config_file, config.sequential.costs]
+    check_folder(out, inputs)
+    cohort = config.read_cohort()
+    console.show_reading(cohort)
+    with console.progress_bar("Fitting and testing") as progress:
+        result = evaluate_cohort(config, cohort, inputs, jobs, scheduler, progress)
+    write_and_show(result, cohort, out)
+    return result

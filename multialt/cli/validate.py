@@ -1,0 +1,32 @@
+"""`multialt validate`."""
+
+from pathlib import Path
+from typing import Any
+
+import click
+
+from multialt.cli.options import INPUT, OUTPUT_FOLDER, column_options, file_options
+
+
+@click.command()
+@click.argument("model_file", metavar="MODEL", type=INPUT)
+@click.argument("path", metavar="COHORT", type=INPUT)
+@column_options
+@click.option("--prevalence", type=float, metavar="F", help="Also give predictive values at this prevalence.")
+@file_options
+@click.option("--out", type=OUTPUT_FOLDER, required=True, metavar="DIR", help="The folder for the results.")
+def validate(model_file: Path, path: Path, out: Path, **options: Any) -> None:
+    """Measure a saved model on another labelled cohort, and write a report."""
+    from multialt.api import load, read_outside_cohort, validate_cohort
+    from multialt.cli import console
+    from multialt.cli.results import write_and_show
+    from multialt.report.result import check_folder
+
+    check_folder(out, [model_file, path])
+    model = load(model_file)
+    console.warn_of_broken_plugins()
+    config, cohort = read_outside_cohort(model, path, options)
+    console.show_reading(cohort)
+    with console.progress_bar("Diagnosing"):
+        result = validate_cohort(model, config, cohort, [model_file, path])
+    write_and_show(result, cohort, out)

@@ -1,0 +1,148 @@
+"""Fit a model in every fold, learning everything there: column types, preparation, tuning and cut-offs."""
+
+import functools
+from dataclasses import dataclass
+from typing import Any
+
+import numpy as np
+from sklearn.base import clone
+
+from multialt.arrays import Ints
+from multialt.cohort.cohort import Cohort
+from multialt.config.settings import Config
+from multialt.ensemble.block import Progress
+from multialt.ensemble.guards import levels_of
+from multialt.ensemble.model import DiagnosticEnsemble
+from multialt.ensemble.training import Training
+from multialt.errors import CohortError, ConfigError
+from multialt.evaluation import description, importance
+from multialt.evaluation.folds import Fold, drawn_folds, patient_numbers, site_folds
+from multialt.evaluation.held_out import Examiner, HeldOut, budgets_to_try, joined
+from multialt.evaluation.study import Study
+from multialt.evaluation.subgroups import find_subgroups
+from multialt.evaluation.workers import Workers
+from multialt.parallel import one_blas_thread
+from multialt.rules.budgeted_majority import BudgetedMajority
+
+BASELINE = {"kind": "logistic", "prepare": {"scale": "standard"}}
+
+
+@dataclass(eq=False)
+class _Part:
+    held: HeldOut
+    shuffled: importance.Shuffled | None
+    barred: bool
+
+
+@dataclass(eq=False)
+class _Work:
+    """What every fold needs, and the tasks that a worker runs."""
+
+    model: DiagnosticEnsemble
+    cohort: Cohort
+    y: Ints
+    patients: Ints
+    budgeted: bool
+
+    @property
+    def budgets(self) -> list[float]:
+        return budgets_to_try(self.model) if self.budgeted else []
+
+    def whole(self) -> tuple[DiagnosticEnsemble, dict[str, Any]]:
+        """Fit the model that `fit` would save, and describe the cohort. No measure rests on either."""
+        model = clone(self.model)
+        with one_blas_thread():
+            training = model.encode_cohort(self.cohort.X, self.cohort.y, self.cohort.groups)
+            model.learn(training)
+            odds = description.odds_ratios(model, training)
+            return model, description.class_geometry(training) | ({"odds_ratios": odds} if odds else {})
+
+    def fold(self, number: int, fold: Fold, shuffles: bool) -> _Part:
+        with one_blas_thread():
+            try:
+                return self._fold(number, fold, shuffles)
+            except (CohortError, ConfigError) as error:
+                raise CohortError(f"With fold {fold.name} held out: {error}") from error
+
+    def _fold(self, number: int, fold: Fold, shuffles: bool) -> _Part:
+        cohort, model = self.cohort, clone(self.model).set_params(**fold.budget)
+        groups = None if cohort.groups is None else cohort.groups[fold.train]
+        training = model.encode_cohort(cohort.X.iloc[fold.train], cohort.y[fold.train], groups)
+        model.learn(training)
+        X, y, patients = cohort.X.iloc[fold.test], self.y[fold.test], self.patients[fold.test]
+        encoded = model.schema_.encode(X)
+        examiner = Examiner(model, self._baseline(model, training), self.budgets, self.budgeted)
+        held, shuffled = examiner.examine(X, encoded, fold.test, y, patients, number), None
+        if shuffles:
+            differences = description.class_differences(
+                training.values, levels_of(training.schema), training.y
+            )
+            tried, part = (
+                np.argsort(-differences, kind="stable")[: importance.MOST_TRIED],
+                len(y) / len(self.y),
+            )
+            seed = (model.random_state or 0) + number
+            shuffled = importance.shuffle_columns(model, tried, encoded.values, y, patients, part, seed)
+        return _Part(held, shuffled, _is_barred(model))
+
+    def _baseline(self, model: DiagnosticEnsemble, training: Training) -> DiagnosticEnsemble:
+        """Plain logistic regression under the same budget or, if there is none, by its own prediction."""
+        shared = ["healthy", "differential", "prevalence", "ranges", "n_jobs"]
+        shared += ["max_missed", "max_false_alarms", "confidence", "cutoffs_by"] * self.budgeted
+        options = {name: getattr(model, name) for name in shared} | (
+            {} if self.budgeted else {"rule": "majority"}
+        )
+        return DiagnosticEnsemble([BASELINE], **options).learn(training)
+
+
+def cross_validate(
+    model: DiagnosticEnsemble,
+    cohort: Cohort,
+    config: Config,
+    workers: Workers,
+    progress: Progress | None = None,
+) -> Study:
+    """Judge every patient of `cohort` with a copy of the unfitted `model` that never learnt from them."""
+    training = clone(model).encode_cohort(cohort.X, cohort.y, cohort.groups)
+    subgroups = find_subgroups(cohort, training.schema, training.values, model.cutoffs_by)
+    budgeted = config.decision.rule_and_options()[0].factory is BudgetedMajority
+    if cohort.sites is None:
+        plan = drawn_folds(training, model, budgeted, config.evaluation)
+    else:
+        plan = site_folds(training, cohort.sites, config.evaluation)
+    shared = clone(model).set_params(n_jobs=workers.threads_each(len(plan.folds) + 1))
+    work = _Work(shared, cohort, training.y, patient_numbers(training), budgeted)
+    first_repeat = len(plan.folds) // plan.repeats
+    tasks = [functools.partial(work.fold, n, fold, n < first_repeat) for n, fold in enumerate(plan.folds)]
+    (whole, extras), *parts = workers.run([work.whole, *tasks], config, progress)
+    whole.n_jobs = model.n_jobs
+    barred = [fold.name for fold, part in zip(plan.folds, parts, strict=True) if part.barred]
+    return Study(
+        "cross-validation" if cohort.sites is None else "leave-one-site-out",
+        config,
+        cohort,
+        whole,
+        training.schema,
+        training.values,
+        training.y,
+        subgroups,
+        joined([part.held for part in parts]),
+        [part.shuffled for part in parts[:first_repeat]],
+        [fold.name for fold in plan.folds],
+        plan.repeats,
+        work.budgets,
+        plan.notices,
+        _barred_warning(barred) if barred and not _is_barred(whole) else [],
+        extras,
+    )
+
+
+def _is_barred(model: DiagnosticEnsemble) -> bool:
+    return any(not promise["k"] for promise in getattr(model.rule_, "promises_", ()))
+
+
+def _barred_warning(folds: list[str]) -> list[str]:
+    return [
+        f"With {', '.join(folds[:10])} held out, too few patients were left to set a cut-off. More were referred "
+        "there, and fewer errors made, than with the model of the whole cohort."
+    ]

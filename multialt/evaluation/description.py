@@ -1,0 +1,167 @@
+"""The cohort itself: the baseline table, how far apart the classes lie, and odds ratios. No row is shown."""
+
+from dataclasses import asdict
+from typing import Any
+
+import numpy as np
+
+from multialt.alternatives.lda import FisherLDA
+from multialt.alternatives.logistic import Logistic
+from multialt.alternatives.odds_ratios import logistic_inference
+from multialt.alternatives.scoring import fit_and_hold_out, groups_of, sample_patients
+from multialt.alternatives.separability import separability
+from multialt.arrays import Floats, Ints, column_spread
+from multialt.cohort.preparation import Preparation, column_quantiles, usual_values
+from multialt.cohort.schema import Schema
+from multialt.ensemble.guards import levels_of
+from multialt.ensemble.model import DiagnosticEnsemble
+from multialt.ensemble.training import Training, patients_by_class
+
+MOST_DESCRIBED = 60
+FEWEST_SHOWN = 5
+MOST_CLASSES_SHOWN = 8
+_MOST_CATEGORIES = 8
+_MOST_FOR_COVARIANCE = 200
+_SAMPLE_ROWS, _SAMPLE_CELLS = 20_000, 4_000_000
+
+
+def class_differences(values: Floats, levels: Ints, y: Ints) -> Floats:
+    """For each column, the largest standardised difference between one class's mean and the others'."""
+    rows = _sample(values, y, None)
+    coding = Preparation(list(range(len(levels))), "none").fit(values[rows], levels)
+    coded, y = coding.transform(values[rows]), y[rows]
+    coded = (coded - coded.mean(axis=0)) / column_spread(coded)
+    differences, columns = np.zeros(len(levels)), np.concatenate([coding.numeric_, coding.indicated_])
+    for own in (y == index for index in np.unique(y)[1 if len(np.unique(y)) <= 2 else 0 :]):
+        spread = np.sqrt((coded[own].var(axis=0) + coded[~own].var(axis=0)) / 2)
+        gaps = np.abs(coded[own].mean(axis=0) - coded[~own].mean(axis=0)) / np.maximum(spread, 0.01)
+        np.maximum.at(differences, columns, gaps)
+    return differences
+
+
+def baseline_table(schema: Schema, values: Floats, y: Ints, classes: list[str]) -> list[dict[str, Any]]:
+    """Each measurement by class, over rows. Of a wide table, the `MOST_DESCRIBED` that differ most."""
+    differences = class_differences(values, levels_of(schema), y)
+    shown = np.sort(np.argsort(-differences, kind="stable")[:MOST_DESCRIBED])
+    largest = np.sort(np.argsort(-np.bincount(y), kind="stable")[:MOST_CLASSES_SHOWN])
+    members = {classes[index]: y == index for index in largest if (y == index).any()}
+    table = []
+    for place in shown:
+        column, cells = schema.columns[place], values[:, place]
+        known = ~np.isnan(cells)
+        by_class = {label: cells[rows & known] for label, rows in members.items()}
+        entry = {"feature": column.name, "missing": float(1 - known.mean()), "difference": differences[place]}
+        if column.categories is None:
+            table.append(entry | {"quartiles": {label: _quartiles(own) for label, own in by_class.items()}})
+        else:
+            table.append(entry | {"categories": _category_shares(column.categories, cells[known], by_class)})
+    return table
+
+
+def class_geometry(training: Training) -> dict[str, Any]:
+    """The distances between pairs of classes, and the classes on Fisher's axes."""
+    rows = _sample(training.values, training.y, training.groups, 5_000)
+    values, y, labels = training.values[rows], training.y[rows], training.questions.classes
+    groups, levels = groups_of(training.groups, rows), levels_of(training.schema)
+    prepared = Preparation(list(range(len(levels)))).fit(values, levels).transform(values)
+    shown = np.sort(np.argsort(-np.bincount(y), kind="stable")[:MOST_CLASSES_SHOWN])
+    kept = np.isin(y, shown)
+    pairs = separability(prepared[kept], y[kept]) if prepared.shape[1] <= _MOST_FOR_COVARIANCE else []
+    learnable = patients_by_class(y, groups).min() >= 2
+    return {
+        "separability": [
+            asdict(pair) | {"classes": [labels[each] for each in pair.classes]} for pair in pairs
+        ],
+        "projection": _projection(prepared, y, groups, {labels[each]: each for each in shown})
+        if learnable
+        else [],
+    }
+
+
+def odds_ratios(model: DiagnosticEnsemble, training: Training) -> dict[str, Any] | None:
+    """Unpenalised logistic regression of being sick, on the columns of the model's first logistic alternative."""
+    voter = next((each for each in model.block_.voters if _is_logistic(each.estimator)), None)
+    if voter is None:
+        return None
+    if training.questions.healthy is None:
+        return {"alternative": voter.name, "problem": "Odds ratios need a healthy class.", "terms": []}
+    usual, columns = usual_values(training.values, levels_of(training.schema)), {}
+    for place in model.block_.preparations[voter.preparation].columns:
+        column, cells = (
+            training.schema.columns[place],
+            np.nan_to_num(training.values[:, place], nan=usual[place]),
+        )
+        if column.categories is None:
+            columns[column.name] = cells
+        for index, category in enumerate(column.categories or ()):
+            if index != usual[place]:
+                reference = (column.categories or [])[int(usual[place])]
+                columns[f"{column.name}: {category} against {reference}"] = (cells == index).astype(float)
+    if len(columns) > _MOST_FOR_COVARIANCE:
+        problem = (
+            f"Odds ratios are given for up to {_MOST_FOR_COVARIANCE} terms. Choose some with 'features'."
+        )
+        return {"alternative": voter.name, "problem": problem, "terms": []}
+    sick = training.y != training.questions.healthy
+    found = logistic_inference(np.column_stack(list(columns.values())), sick, list(columns), training.groups)
+    return {"alternative": voter.name} | asdict(found)
+
+
+def _is_logistic(estimator: Any) -> bool:
+    """Whether it is logistic regression, perhaps tuned or wrapped."""
+    if isinstance(estimator, list):
+        return any(map(_is_logistic, estimator))
+    inner = estimator.get_params(deep=False).values() if hasattr(estimator, "fit_held_out") else ()
+    return isinstance(estimator, Logistic) or any(map(_is_logistic, inner))
+
+
+def _sample(values: Floats, y: Ints, groups: Ints | None, most: int = _SAMPLE_ROWS) -> Ints:
+    return sample_patients(y, groups, min(most, max(500, _SAMPLE_CELLS // values.shape[1])))
+
+
+def _quartiles(known: Floats) -> list[float] | None:
+    """Of fewer than `FEWEST_SHOWN` values they would give patients' own measurements away."""
+    if len(known) < FEWEST_SHOWN:
+        return None
+    return list(column_quantiles(known[:, None], np.array([0.25, 0.5, 0.75]))[:, 0])
+
+
+def _category_shares(categories: list[str], known: Floats, by_class: dict[str, Floats]) -> dict[str, Any]:
+    commonest = np.argsort(-np.bincount(known.astype(np.intp), minlength=len(categories)), kind="stable")
+    return {
+        categories[index]: {
+            label: {"count": int((own == index).sum()), "of": len(own)} for label, own in by_class.items()
+        }
+        for index in np.sort(commonest[:_MOST_CATEGORIES])
+    }
+
+
+def _projection(
+    prepared: Floats, y: Ints, groups: Ints | None, shown: dict[str, int]
+) -> list[dict[str, Any]]:
+    """Each class's mean and covariance on the first two axes.
+
+    Rows are placed by their held-out scores, which are affine in Fisher's coordinates. Projecting the rows
+    that made the axes would separate any wide cohort.
+    """
+    scores = fit_and_hold_out(FisherLDA(), prepared, y, groups)
+    contrasts = scores[:, 1:] - scores[:, :1]
+    if len(shown) == 2:
+        places = contrasts / column_spread(contrasts)
+        edges = np.linspace(places.min(), places.max() + 1e-9, 21)
+        return [
+            {
+                "class": label,
+                "edges": edges,
+                "shares": np.histogram(places[y == own], edges)[0] / (y == own).sum(),
+            }
+            for label, own in shown.items()
+        ]
+    if not np.ptp(contrasts, axis=0).any():
+        return []
+    axes = FisherLDA().fit(contrasts, y).transform(contrasts)
+    places = np.column_stack([axes, np.zeros((len(y), 2))])[:, :2]
+    return [
+        {"class": label, "mean": places[y == own].mean(axis=0), "covariance": np.cov(places[y == own].T)}
+        for label, own in shown.items()
+    ]

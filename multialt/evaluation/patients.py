@@ -1,0 +1,45 @@
+"""The table of patients: each row's held-out diagnosis beside its truth."""
+
+import math
+
+import numpy as np
+import pandas as pd
+
+from multialt.arrays import Bools
+from multialt.evaluation.study import Study
+
+_UNLIKELY = 0.05
+_STRONG = math.log(20)
+
+
+def doubtful_labels(study: Study) -> Bools:
+    """The rows whose label the held-out model contradicts: it has under 5%, and the evidence is 20 to 1 against.
+
+    Probability alone would mark every patient with a rare disease. Over repeats, most must agree.
+    """
+    held, questions = study.held, study.questions
+    entries = np.arange(len(held.y))
+    question = np.zeros(len(questions.classes), dtype=np.intp)
+    question[questions.diseases] = np.arange(questions.count)[questions.of_diseases]
+    against = np.where(held.sick(questions), -1, 1) * held.evidence[entries, question[held.y]]
+    marked = (held.probabilities[entries, held.y] < _UNLIKELY) & (against > _STRONG) & ~held.guarded
+    return np.asarray(np.bincount(held.rows, marked) > study.repeats / 2)
+
+
+def patients_table(study: Study) -> pd.DataFrame:
+    """One line for each row of the cohort, in its order. With repeats it holds the first one's diagnosis."""
+    cohort, held = study.cohort, study.held
+    first = np.argsort(held.rows[: len(cohort.y)])
+    columns = {"row": cohort.rows, "truth": cohort.y}
+    if study.scheme != "validation":
+        columns["fold"] = np.array(study.fold_names, dtype=object)[held.folds[first]]
+    table = pd.concat([pd.DataFrame(columns), held.diagnoses.iloc[first].reset_index(drop=True)], axis=1)
+    after = list(table.columns).index("reason") + 1
+    table.insert(after, "doubtful_label", np.where(doubtful_labels(study), "yes", "no"))
+    if study.repeats > 1:
+        same = held.outcomes == held.outcomes[first][held.rows]
+        table.insert(after + 1, "same_outcome", np.bincount(held.rows, same) / study.repeats)
+    if cohort.ids is not None:
+        name = str(cohort.id_name)
+        table.insert(0, f"{name} (id)" if name in table else name, cohort.ids)
+    return table

@@ -1,0 +1,107 @@
+"""The tables that describe the cohort, as text."""
+
+from collections import defaultdict
+from typing import Any
+
+from multialt.errors import listed
+from multialt.evaluation.description import FEWEST_SHOWN, MOST_DESCRIBED
+from multialt.evaluation.summary import Summary
+from multialt.report.tables import Cell, Table
+from multialt.report.wording import THOUSANDTHS, count, number, plain_number
+
+
+def flow(summary: Summary) -> Table:
+    """From the rows that were read to their outcomes."""
+    rows, table = summary["rows"], summary["table"]
+    steps = {
+        "Rows read": rows + summary["unlabelled_rows"],
+        "Left out, with no label": summary["unlabelled_rows"],
+    }
+    steps["Analysed" + f", of {summary['patients']:,} patients" * (summary["patients"] < rows)] = rows
+    names = {
+        "sick": "Diagnosis named" if summary["healthy"] is None else "Called sick",
+        "needs-exam": "Referred",
+    }
+    names |= {} if summary["healthy"] is None else {"healthy": "Called healthy"}
+    steps |= {
+        f"→ {name}": table["sick"][outcome] + table["healthy"][outcome] for outcome, name in names.items()
+    }
+    return Table(["Step", "Rows"], [[step, count(size)] for step, size in steps.items()])
+
+
+def left_out(summary: Summary) -> str:
+    reasons = defaultdict(list)
+    for name, why in summary["left_out"].items():
+        reasons[why].append(name)
+    return listed(f"{listed(names, 10)} ({why})" for why, names in reasons.items())
+
+
+def baseline(summary: Summary) -> Table:
+    rows, labels = list[list[str | Cell]](), list[str]()
+    for each in summary["baseline"]:
+        ends = [number(each["missing"]) if each["missing"] else "·", f"{each['difference']:.2f}"]
+        if "quartiles" in each:
+            labels = list(each["quartiles"])
+            rows.append([each["feature"], *map(_median, each["quartiles"].values()), *ends])
+        for category, by_class in each.get("categories", {}).items():
+            labels = list(by_class)
+            rows.append([f"{each['feature']}: {category}", *map(_share, by_class.values()), *ends])
+            ends = ["", ""]
+    classes = [f"{label} ({summary['classes'][label]:,})" for label in labels]
+    return Table(["Measurement", *classes, "Blank", "Difference"], rows)
+
+
+def separability(summary: Summary) -> Table:
+    return Table(
+        ["Classes", "Bhattacharyya", "Chernoff", "Error bound"],
+        [
+            [
+                Cell(" and ".join(pair["classes"]), "covariances shrunk" * pair["shrunk"]),
+                plain_number(pair["bhattacharyya"]),
+                plain_number(pair["chernoff"]),
+                number(pair["error_bound"]) if pair["error_bound"] >= 0.001 else "under 0.1%",
+            ]
+            for pair in summary.get("separability", ())
+        ],
+    )
+
+
+def odds_ratios(summary: Summary) -> Table:
+    rows: list[list[str | Cell]] = []
+    for term in summary["odds_ratios"]["terms"]:
+        ratio, low, high = (
+            "∞" if term[key] is None else f"{term[key]:.4g}" for key in ("odds_ratio", "low", "high")
+        )
+        chance = (
+            "< 0.001"
+            if term["p_value"] is not None and term["p_value"] < 0.001
+            else number(term["p_value"], THOUSANDTHS)
+        )
+        rows.append([term["name"], Cell(ratio, f"{low} to {high}"), chance])
+    return Table(["Term", "Odds ratio", "p"], rows)
+
+
+def shift(summary: Summary) -> Table:
+    return Table(
+        ["Measurement", "Shift", "Implausible or unseen", "Blank"],
+        [
+            [
+                Cell(each["feature"], flag="shifted" * each["shifted"], alarming=each["shifted"]),
+                number(each["difference"], "{:+.2f}"),
+                number(each["implausible"]),
+                number(each["missing"]),
+            ]
+            for each in summary["shift"][:MOST_DESCRIBED]
+        ],
+    )
+
+
+def _median(quartiles: list[float] | None) -> Cell:
+    if quartiles is None:
+        return Cell("–", f"under {FEWEST_SHOWN} values")
+    low, middle, high = map(plain_number, quartiles)
+    return Cell(middle, f"{low} to {high}")
+
+
+def _share(counted: dict[str, Any]) -> Cell:
+    return Cell(f"{counted['count']:,}", f"{counted['count'] / counted['of']:.0%}" if counted["of"] else "")

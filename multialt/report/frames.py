@@ -1,0 +1,88 @@
+"""The summary as DataFrames of numbers."""
+
+from collections.abc import Iterator, Mapping
+from typing import Any
+
+import pandas as pd
+
+from multialt.evaluation.summary import Summary
+from multialt.report.tables import systems
+
+_MEASURES = (
+    "missed",
+    "false_alarms",
+    "referred",
+    "referred_by_guards",
+    "named_rightly",
+    "named_wrongly",
+    "sensitivity",
+    "specificity",
+    "likelihood_ratios",
+    "auc",
+    "brier",
+    "calibration",
+)
+
+
+def frames(summary: Summary) -> dict[str, pd.DataFrame]:
+    """Every table that the summary has rows for, by name. A measure is three columns: x, x_low and x_high."""
+    measures = dict(_measures({key: summary[key] for key in _MEASURES if key in summary}))
+    agreement, own = summary["agreement"], ("auc", "missed", "false_alarms", "referred")
+    rivals = systems(summary) | {"(the ensemble)": {key: summary[key] for key in own}}
+    subgroups = [
+        {"column": column, "level": level} | each
+        for column, levels in summary["subgroups"].items()
+        for level, each in levels.items()
+    ]
+    found = {
+        "table": pd.DataFrame(summary["patient_table"]).rename_axis(index="outcome", columns="truth"),
+        "measures": pd.DataFrame.from_dict(measures, orient="index").rename_axis("measure"),
+        "predictive_values": _frame(summary["predictive_values"], "prevalence"),
+        "alternatives": _frame([{"name": name} | each for name, each in rivals.items()], "name"),
+        "agreement": pd.DataFrame(agreement["pairs"], agreement["names"], agreement["names"], dtype=float),
+        "trade_off": _frame(summary["trade_off"]),
+        "subgroups": _frame(subgroups, "column", "level"),
+        "diseases": _frame(
+            [{"disease": name} | each for name, each in summary.get("diseases", {}).items()], "disease"
+        ),
+        "confusion": pd.DataFrame.from_dict(summary.get("confusion", {}), orient="index").rename_axis(
+            "truth"
+        ),
+        "importance": _frame(summary["importance"], "feature"),
+        "baseline": _frame(list(_baseline(summary))),
+        "separability": _frame(summary.get("separability", [])),
+        "odds_ratios": _frame(summary.get("odds_ratios", {}).get("terms", []), "name"),
+        "shift": _frame(summary.get("shift", []), "feature"),
+    }
+    return {name: frame for name, frame in found.items() if len(frame)}
+
+
+def _measures(tree: Mapping[str, Any], prefix: str = "") -> Iterator[tuple[str, Any]]:
+    for key, value in tree.items():
+        if isinstance(value, Mapping):
+            yield from [(prefix + key, value)] if "value" in value else _measures(value, f"{prefix}{key}.")
+
+
+def _frame(records: list[dict[str, Any]], *index: str) -> pd.DataFrame:
+    frame = pd.DataFrame([dict(_columns(record)) for record in records])
+    return frame.set_index(list(index)) if index and records else frame
+
+
+def _columns(record: dict[str, Any]) -> Iterator[tuple[str, Any]]:
+    for key, value in record.items():
+        if isinstance(value, Mapping):
+            yield key, value["value"]
+            yield from (
+                (f"{key}_{part}", value[part]) for part in ("low", "high", "verdict") if part in value
+            )
+        else:
+            yield key, value
+
+
+def _baseline(summary: Summary) -> Iterator[dict[str, Any]]:
+    for each in summary["baseline"]:
+        shared = {key: each[key] for key in ("feature", "missing", "difference")}
+        for label, quartiles in each.get("quartiles", {}).items():
+            yield shared | {"class": label} | dict(zip(("q1", "median", "q3"), quartiles or (), strict=False))
+        for category, by_class in each.get("categories", {}).items():
+            yield from (shared | {"class": label, "category": category} | n for label, n in by_class.items())

@@ -1,0 +1,108 @@
+"""What `evaluate` and `validate` return, and the files that they write."""
+
+import json
+import os
+from collections.abc import Iterable
+from contextlib import ExitStack
+from dataclasses import dataclass
+from functools import cached_property
+from pathlib import Path
+
+import pandas as pd
+
+from multialt.cohort.writing import write_table
+from multialt.ensemble.model import DiagnosticEnsemble
+from multialt.errors import OutputError
+from multialt.evaluation.summary import Summary
+from multialt.files import PathLike, refuse_overwriting, replacing
+from multialt.report import page, wording
+from multialt.report.frames import frames
+
+SUMMARY, PATIENTS, REPORT = "summary.json", "patients.csv", "report.html"
+FIGURES = (
+    "evidence",
+    "roc",
+    "calibration",
+    "decision-curve",
+    "budget",
+    "hierarchy",
+    "agreement",
+    "projection",
+    "importance",
+)
+
+
+@dataclass(eq=False, repr=False)
+class Result:
+    """An evaluation or a validation. In a notebook it shows its main tables.
+
+    Attributes
+    ----------
+    summary : dict
+        What summary.json holds. It has no patient's row.
+    patients : DataFrame
+        Each row's held-out diagnosis, beside its id, its row in the file, its truth and its fold.
+    model : DiagnosticEnsemble
+        The model that is described: the one that `fit` would save, or the one that was validated.
+    inputs : list of paths
+        The files that were read, which `write` never replaces.
+    """
+
+    summary: Summary
+    patients: pd.DataFrame
+    model: DiagnosticEnsemble
+    inputs: list[PathLike]
+
+    @cached_property
+    def tables(self) -> dict[str, pd.DataFrame]:
+        """The summary as DataFrames: "table", "measures", "alternatives", "subgroups" and so on."""
+        return frames(self.summary)
+
+    def write(self, out: PathLike) -> Path:
+        """Write summary.json, patients.csv, report.html and figures/ in a folder, and return the report's path.
+
+        No file is replaced until all are whole.
+        """
+        from multialt.report.figures import pictures
+
+        folder = check_folder(out, self.inputs)
+        drawn = pictures(self.summary)
+        texts = {_figure(folder, name): each.svg for name, each in drawn.items()}
+        texts[folder / SUMMARY] = (
+            json.dumps(self.summary, indent=1, allow_nan=False, ensure_ascii=False) + "\n"
+        )
+        texts[folder / REPORT] = page.report_page(self.summary, drawn)
+        with ExitStack() as drafts:
+            for path, text in texts.items():
+                stream = drafts.enter_context(replacing(path))
+                stream.write(text.encode(errors="backslashreplace"))
+                stream.flush()
+            write_table([self.patients], folder / PATIENTS)
+        for name in set(FIGURES) - set(drawn):  # an earlier run's figure would pass for this one's
+            _figure(folder, name).unlink(missing_ok=True)
+        return folder / REPORT
+
+    def __repr__(self) -> str:
+        warnings = [f"Warning: {warning}" for warning in self.summary["warnings"]]
+        return "\n".join([*wording.answer(self.summary), *warnings])
+
+    def _repr_html_(self) -> str:
+        return page.notebook_view(self.summary)
+
+
+def check_folder(out: PathLike, inputs: Iterable[PathLike | None]) -> Path:
+    """Stop, before any long work, if results cannot go in `out` or would replace one of the `inputs`."""
+    folder = Path(out)
+    nearest = next(each for each in [folder.absolute(), *folder.absolute().parents] if os.path.exists(each))  # noqa: PTH110
+    if not nearest.is_dir() or not os.access(nearest, os.W_OK):
+        problem = "cannot be written to" if nearest.is_dir() else "is a file"
+        raise OutputError(f"Cannot write in {out}: {nearest} {problem}. Choose another --out.")
+    outputs = [folder / name for name in (SUMMARY, PATIENTS, REPORT)] + [
+        _figure(folder, name) for name in FIGURES
+    ]
+    refuse_overwriting(outputs, inputs)
+    return folder
+
+
+def _figure(folder: Path, name: str) -> Path:
+    return folder / "figures" / f"{name}.svg"

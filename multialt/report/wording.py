@@ -1,0 +1,114 @@
+"""Numbers as text, and the answer in three sentences."""
+
+from multialt.evaluation.intervals import Measure
+from multialt.evaluation.outcomes import ABOVE, BROKEN
+from multialt.evaluation.summary import Summary
+
+PERCENT, POINTS, THOUSANDTHS = "{:.1%}", "{:+.1%}", "{:.3f}"
+RESEARCH_ONLY = "multialt is a research tool, not an approved medical device."
+
+
+def number(value: float | None, form: str = PERCENT) -> str:
+    if value is None:
+        return "–"
+    text = form.format(value)
+    return text.replace("-", "−") if text.strip("+-0.%") else text.lstrip("+-")
+
+
+def plain_number(value: float) -> str:
+    """Three significant digits or so, whatever the unit."""
+    text = f"{value:,.0f}" if 1000 <= abs(value) < 1e9 else f"{value:.3g}"
+    return text.replace("-", "−")
+
+
+def count(value: float) -> str:
+    """Patients whose rows or repeats went different ways are split, so a count may have a fraction."""
+    return f"{value:,.0f}" if abs(value - round(value)) < 0.05 else f"{value:,.1f}"
+
+
+def rate(value: float) -> str:
+    """A budget or a prevalence, with no needless digit: 5%, 2.5%, 45.9%."""
+    return f"{100 * value:.3g}%"
+
+
+def interval(measure: Measure, form: str = PERCENT) -> str:
+    if measure["low"] is None:
+        return "–"
+    low = number(measure["low"], form)
+    return f"at least {low}" if measure["high"] is None else f"{low} to {number(measure['high'], form)}"
+
+
+def estimate(measure: Measure, form: str = PERCENT) -> str:
+    """A value with its interval, or why there is none."""
+    if measure["value"] is not None:
+        return f"{number(measure['value'], form)} ({interval(measure, form)})"
+    if measure["low"] is not None:
+        return f"∞ ({interval(measure, form)})"
+    return f"undefined: {measure['why']}"
+
+
+def answer(summary: Summary) -> list[str]:
+    """How many were decided, how often wrongly, and whether that keeps the budget."""
+    referred = summary["referred"]["value"]
+    who = f"{summary['patients']:,} patients" + (
+        " in this cohort"
+        if summary["scheme"] == "validation"
+        else ", each judged by a model that had not seen them"
+    )
+    if referred == 1:
+        return [
+            f"Of {who}, none could be decided: all were referred for a further exam.",
+            "So no error was made, and nothing was gained.",
+            "The cohort is too small for this budget, or the measurements say too little about the diagnosis.",
+        ]
+    decided = (
+        f"Of {who}, {1 - referred:.0%} were decided and {referred:.0%} were referred for a further exam."
+    )
+    return [decided, _errors(summary), _verdict(summary)]
+
+
+def design(summary: Summary) -> str:
+    """How patients were held out, in a few words."""
+    if summary["scheme"] == "validation":
+        return "validation of a frozen model"
+    if summary["scheme"] == "leave-one-site-out":
+        return f"leave-one-site-out cross-validation over {summary['folds']} sites"
+    repeated = f", repeated {summary['repeats']} times" if summary["repeats"] > 1 else ""
+    grouped = ", grouped by patient" if summary["patients"] < summary["rows"] else ""
+    return f"stratified {summary['folds']}-fold cross-validation{grouped}{repeated}"
+
+
+def _errors(summary: Summary) -> str:
+    missed, alarms = summary["missed"], summary["false_alarms"]
+    if summary["healthy"] is None:
+        return (
+            f"The right diagnosis was named for {number(summary['named_rightly']['value'])} of all patients and a "
+            f"wrong one for {number(summary['named_wrongly']['value'])}; the true one was ruled out for "
+            f"{number(missed['value'])} (95% interval {interval(missed)})."
+        )
+    parts = [
+        each["why"]
+        if each["value"] is None
+        else f"{number(each['value'])} of the {truth} were called {said} (95% interval {interval(each)})"
+        for each, truth, said in ((missed, "sick", "healthy"), (alarms, "healthy", "sick"))
+    ]
+    return f"{parts[0][0].upper()}{parts[0][1:]}, and {parts[1]}."
+
+
+def _verdict(summary: Summary) -> str:
+    first = "wrongly ruled out" if summary["healthy"] is None else "missed"
+    rates = {first: summary["missed"], "false alarms": summary["false_alarms"]}
+    rates = {name: each for name, each in rates.items() if "budget" in each}
+    if not rates:
+        return f"The rule '{summary['model']['rule']}' keeps no error budget, so nothing limits these rates."
+
+    def budgets(names: list[str]) -> str:
+        return " and ".join(f"{rate(rates[name]['budget'])} {name}" for name in names)
+
+    if broken := [name for name, each in rates.items() if each["verdict"] == BROKEN]:
+        return f"That breaks the budget of {budgets(broken)}."
+    if above := [name for name, each in rates.items() if each["verdict"] == ABOVE]:
+        return f"That is above the budget of {budgets(above)}, though by no more than chance could explain."
+    if any(each["high"] > each["budget"] for each in rates.values()):
+        return f"That is within the budget of {budgets(list(rates))}, though this many patients cannot rule out more."
+    return f"That is within the budget of {budgets(list(rates))}, even at the top of the intervals."
