@@ -11,8 +11,12 @@ import xlsxwriter
 from benchmarks.measuring import in_new_process, show
 
 _DISTINCT_ROWS = 20_000
-_SETUP = "import pandas as pd; from multialt.cohort.reading import *; from multialt.cohort.cohort import *"
-_WITHOUT_ARROW = "sys.modules['pyarrow'] = None; "
+_SETUP = """
+import chardet, clevercsv, pandas as pd
+from multialt.cohort.cohort import read_cohort
+from multialt.cohort.reading import read_table
+"""
+_WITHOUT_ARROW = "sys.modules['pyarrow'] = None"
 _READERS = (
     "pd.read_csv({!r})",
     "read_table({!r}, target='diagnosis')",
@@ -46,14 +50,16 @@ def _write_cohort(path: Path, rows: int, columns: int, categorical: int) -> None
 
 def _readings(folder: Path) -> Iterator[list[str]]:
     path = folder / "cohort.csv"
-    for rows, columns, categorical, setup in (
-        (1_000_000, 30, 0, _SETUP),
-        (1_000_000, 30, 8, _SETUP),
-        (1_000_000, 30, 8, _WITHOUT_ARROW + _SETUP),
-        (200, 50_000, 0, _SETUP),
+    for rows, columns, categorical, setup, runs in (
+        (1_000_000, 30, 0, _SETUP, 3),
+        (1_000_000, 30, 8, _SETUP, 3),
+        (1_000_000, 30, 8, _WITHOUT_ARROW + _SETUP, 3),
+        (200, 50_000, 0, _SETUP, 1),
     ):
         _write_cohort(path, rows, columns, categorical)
-        results = [in_new_process(setup, reader.format(str(path))) for reader in _READERS]
+        results = [
+            min(in_new_process(setup, code.format(str(path))) for _ in range(runs)) for code in _READERS
+        ]
         table = f"{rows:,} x {columns:,}, {categorical} categorical" + ", no pyarrow" * (setup != _SETUP)
         yield [
             table,
@@ -79,7 +85,7 @@ def _refusals(folder: Path) -> Iterator[list[str]]:
 
 
 def run(data: Path) -> None:
-    """Measure on synthetic files, so `data` is not used."""
+    """Measure on synthetic files, so `data` is not used. Times are a first call's, without imports."""
     with tempfile.TemporaryDirectory() as name:
         header = ["Table", "pandas.read_csv", "read_table", "read_cohort, with its checks"]
         show("Reading a clean CSV", header, _readings(Path(name)))

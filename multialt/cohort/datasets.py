@@ -2,6 +2,7 @@
 
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
+from itertools import accumulate
 from pathlib import Path
 
 import numpy as np
@@ -12,6 +13,8 @@ from multialt.cohort.cells import quoted, tidy
 from multialt.cohort.columns import columns_of
 from multialt.cohort.table import Block, Request, Table
 from multialt.errors import CohortError, MultialtError, import_extra
+
+_BATCH_ROWS = 1_000
 
 
 def table_of(frame: pd.DataFrame, notices: list[str]) -> Table:
@@ -24,10 +27,9 @@ def open_parquet(path: Path, request: Request) -> Table:
     parquet = import_extra("pyarrow.parquet", "parquet")
     with _reading(path, "Parquet"), parquet.ParquetFile(path) as file:
         limits.check_shape(file.metadata.num_rows, file.metadata.num_columns, str(path))
-        groups = map(file.metadata.row_group, range(file.metadata.num_row_groups))
-        limits.FILE_MEGABYTES.check(
-            sum(group.total_byte_size for group in groups) / 1e6, f"{path}, unpacked,"
-        )
+        # The declared sizes are of encoded pages, in which one long text may stand for a million cells.
+        for size in accumulate(batch.nbytes for batch in file.iter_batches(_BATCH_ROWS)):
+            limits.FILE_MEGABYTES.check(size / 1e6, f"{path}, unpacked,")
         frame = file.read().to_pandas(ignore_metadata=True, integer_object_nulls=True)
         indexes = [name for name in frame.columns if name.startswith("__index_level_")]
         return table_of(frame.drop(columns=indexes), ["Read as Parquet."])

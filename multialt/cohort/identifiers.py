@@ -91,10 +91,11 @@ def are_serial(values: Floats, distinct: int) -> bool:
     return bool(span <= 1.1 * rows and (low <= 2 or low >= 1_000))
 
 
-def could_number_patients(low: float, high: float, distinct: int) -> bool:
-    """Tell whether whole numbers run like ids: from 1, 101 or 1001 with few gaps, or all long."""
-    is_dense = high - low + 1 <= 1.25 * distinct and (low % 100 <= 1 or low >= 1_000)
-    return distinct >= _FEWEST_PATIENTS and (is_dense or low >= 10_000)
+def could_number_patients(distinct: Floats) -> bool:
+    """Tell whether sorted whole numbers run like ids: from 1, 101 or 1001 with some gaps, or all long."""
+    low, span = distinct[0], distinct[-1] - distinct[0] + 1
+    is_dense = span <= 2 * len(distinct) and (low % 100 <= 1 or low >= 1_000)
+    return len(distinct) >= _FEWEST_PATIENTS and bool(is_dense or low >= 10_000)
 
 
 def are_patient_codes(categories: list[str], rows: int) -> bool:
@@ -115,19 +116,17 @@ def share_their_label(codes: Ints, labels: Ints) -> bool:
     return exceptions <= groups / 20 and chance ** (rows - groups) < 1e-4
 
 
-def follow_a_scale(codes: Ints, labels: Ints) -> bool:
-    """Tell whether ordered groups look like a measurement that separates the classes.
-
-    Then the label changes only a few times along the scale, and the groups differ in size. Patients who
-    are numbered class by class mostly have as many rows each.
-    """
-    sizes = np.bincount(codes)
-    label_of = np.zeros(len(sizes), dtype=int)
+def separate_classes(codes: Ints, labels: Ints) -> bool:
+    """Tell whether the label changes only a few times along ordered groups, as along a good test."""
+    label_of = np.zeros(codes.max() + 1, dtype=int)
     label_of[codes] = labels
-    if np.count_nonzero(np.diff(label_of)) > 2 * (labels.max() + 1):
-        return False
-    is_even = np.bincount(sizes)[2:].max(initial=0) >= 0.7 * len(sizes)
-    return not is_even
+    return bool(np.count_nonzero(np.diff(label_of)) <= 2 * (labels.max() + 1))
+
+
+def are_even(codes: Ints) -> bool:
+    """Tell whether most groups have the same number of rows, as patients do and measured values do not."""
+    sizes = np.bincount(codes)
+    return bool(np.bincount(sizes)[2:].max(initial=0) >= 0.7 * len(sizes))
 
 
 def resemble_each_other(codes: Ints, labels: Ints, measurements: list[Floats], ordered: bool) -> bool:
@@ -136,7 +135,7 @@ def resemble_each_other(codes: Ints, labels: Ints, measurements: list[Floats], o
     The other rows are those of the same class or, for `ordered` groups, those of the neighbouring groups:
     along a real scale these are nearly as alike as the group's own.
     """
-    if codes.max() + 1 > len(codes) / 1.2 or len(measurements) < 2:
+    if len(codes) < 1.5 * (codes.max() + 1) + 5 or len(measurements) < 2:
         return False
     wider = codes // 3 if ordered else labels
     alike = sum(_spread(values, codes) < 0.5 * _spread(values, wider) for values in measurements)

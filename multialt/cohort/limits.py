@@ -29,8 +29,8 @@ COLUMNS = Limit(200_000, "columns", _SMALLER)
 CELLS = Limit(100_000_000, "cells", _SMALLER)
 ROW_CHARACTERS = Limit(8_000_000, "characters in a row", "Check that it is a table, one patient a line.")
 CATEGORIES = Limit(1_000, "categories in a column", "Merge rare categories, or leave it out with --ignore.")
-UNPACKED_MEGABYTES = Limit(400, "MB in an unpacked workbook", _AS_CSV)
-WORKBOOK_CELLS = Limit(5_000_000, "cells in a workbook", _AS_CSV)
+UNPACKED_MEGABYTES = Limit(500, "MB in an unpacked workbook", _AS_CSV)
+WORKBOOK_CELLS = Limit(8_000_000, "cells in a workbook", _AS_CSV)
 WORKBOOK_MEMORY = Limit(750, "MB of memory to open a workbook", _AS_CSV)
 
 

@@ -84,23 +84,16 @@ def _foot(block: Block, notes: bool) -> dict[int, str]:
     pending: dict[int, str] = {}  # Max and SD count only beside a total or a mean: Max is also a name
     filled = np.flatnonzero(~block.blank_rows())
     for position in filled[:0:-1][:_MOST_AT_FOOT].tolist():
-        cells = [(place, cell) for place, cell in enumerate(block.row(position)) if as_text(cell)]
-        if not cells:
-            break
-        place, first = cells[0]
-        is_heading = isinstance(first, str) and all(_is_figure(cell) for _, cell in cells[1:_MOST_COMPARED])
-        is_heading = is_heading and np.count_nonzero(block.columns[place] == first) == 1
-        if is_heading and _SUMMARY.fullmatch(folded(first)):
-            found[position] = f"is a summary ({quoted(first)})"
-        elif is_heading and _STATISTIC.fullmatch(folded(first)):
-            pending[position] = f"is a summary ({quoted(first)})"
-        elif (
-            notes
-            and len(block.columns) > 2
-            and len(cells) <= 1 + _is_short(block, position)
-            and _is_note(first)
-        ):
-            found[position] = f"is a note ({quoted(first)})"
+        heading, others = _heading(block, position)
+        has_figures = all(map(_is_figure, others[:_MOST_COMPARED]))
+        is_short = int(block.rows[position]) in block.ragged and len(others) <= 1
+        is_prose = not others and len(block.columns) > 2 and (" " in heading or not heading[:1].isalnum())
+        if has_figures and _SUMMARY.fullmatch(folded(heading)):
+            found[position] = f"is a summary ({quoted(heading)})"
+        elif has_figures and _STATISTIC.fullmatch(folded(heading)):
+            pending[position] = f"is a summary ({quoted(heading)})"
+        elif notes and heading and (is_short or is_prose):
+            found[position] = f"is a note ({quoted(heading)})"
         elif _is_sum(block, position):
             found[position] = "holds the totals of the rows above"
         else:
@@ -108,16 +101,18 @@ def _foot(block: Block, notes: bool) -> dict[int, str]:
     return found | pending if found else {}
 
 
+def _heading(block: Block, position: int) -> tuple[str, list[Any]]:
+    """Split a row into its first cell, if that is text found nowhere else in its column, and the others."""
+    (place, first), *others = [
+        (place, cell) for place, cell in enumerate(block.row(position)) if as_text(cell)
+    ]
+    is_text = isinstance(first, str) and read_number(first) is None
+    is_heading = is_text and np.count_nonzero(block.columns[place] == first) == 1
+    return as_text(first) if is_heading else "", [cell for _, cell in others]
+
+
 def _is_figure(cell: Any) -> bool:
     return bool(read_number(cell) or folded(cell) in NO_NUMBER or _SUMMARY.fullmatch(folded(cell)))
-
-
-def _is_short(block: Block, position: int) -> bool:
-    return int(block.rows[position]) in block.ragged
-
-
-def _is_note(cell: Any) -> bool:
-    return isinstance(cell, str) and read_number(cell) is None
 
 
 def _is_sum(block: Block, position: int) -> bool:

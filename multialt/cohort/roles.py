@@ -146,11 +146,12 @@ class Survey:
             return ""
         if (hint == Hint.POSSIBLE or padded) and not repeats:
             return IDENTIFIER
-        is_numbering = identifiers.could_number_patients(distinct[0], distinct[-1], len(distinct))
-        if repeats and self._groups is None and (is_numbering or padded or hint == Hint.POSSIBLE):
-            codes = np.where(values == values, np.searchsorted(distinct, values), -1)
-            if self._is_patient(place, codes, ordered=True):
-                return _REPEATED
+        if repeats and self._groups is None:
+            is_likely = padded or hint == Hint.POSSIBLE or identifiers.could_number_patients(distinct)
+            if is_likely or np.count_nonzero(np.diff(known)) < len(distinct):  # or equal values lie together
+                codes = np.where(values == values, np.searchsorted(distinct, values), -1)
+                if self._is_patient(place, codes, ordered=True, is_likely=is_likely):
+                    return _REPEATED
         return ROW_NUMBER if identifiers.are_serial(known, len(distinct)) else ""
 
     def _identifier(self, repeats: bool) -> str:
@@ -163,17 +164,18 @@ class Survey:
             list(map(as_text, cells[:rows])) == list(map(as_text, self._groups[:rows])) for rows in (3, 1_000)
         )
 
-    def _is_patient(self, place: int, codes: Ints, ordered: bool = False) -> bool:
+    def _is_patient(self, place: int, codes: Ints, ordered: bool = False, is_likely: bool = True) -> bool:
         """Tell whether rows that share a value are one patient's: they share a label, or are much alike."""
         if codes.max() + 1 < max(10, np.sqrt(self._rows) / 2):
             return False
         rows = np.flatnonzero((codes >= 0) & self._is_first_copy)
         codes, labels = np.unique(codes[rows], return_inverse=True)[1], self._label_codes[rows]
-        is_pure = identifiers.share_their_label(codes, labels)
-        if is_pure and not (ordered and identifiers.follow_a_scale(codes, labels)):
-            return True
+        if identifiers.share_their_label(codes, labels):
+            is_scale = ordered and identifiers.separate_classes(codes, labels)
+            if not is_scale or (is_likely and identifiers.are_even(codes)):  # patients numbered by class
+                return True
         # Any measurement makes its correlates alike, so numbers must also keep each patient's rows together.
-        if ordered and np.count_nonzero(np.diff(codes)) > codes.max():
+        if not is_likely or (ordered and np.count_nonzero(np.diff(codes)) > codes.max()):
             return False
         others = [values[rows] for other, values in self._measurements.items() if other != place]
         return identifiers.resemble_each_other(codes, labels, others, ordered)

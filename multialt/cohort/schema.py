@@ -155,8 +155,7 @@ def _read_numeric(cell: object) -> float:
 def _read_written_number(cell: object) -> float:
     number = read_number(cell)
     if number is None:
-        key = folded(cell)
-        return math.nan if key in NO_NUMBER else {"false": 0.0, "true": 1.0}.get(key, _DOUBTFUL)
+        return math.nan if folded(cell) in NO_NUMBER else _DOUBTFUL
     return _DOUBTFUL if number.is_ambiguous and "," in str(cell) else number.value(".")
 
 

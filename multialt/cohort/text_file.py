@@ -15,6 +15,9 @@ from multialt.cohort import limits
 from multialt.errors import CohortError
 
 DELIMITERS = {",": "commas", ";": "semicolons", "\t": "tabs", "|": "bars"}
+# Given every encoding, chardet takes a table whose only such characters are ° and µ for Chinese.
+_ENCODINGS = ["ascii", "utf-8", "utf-8-sig", "utf-16", "utf-16-le", "utf-16-be", "utf-32"]
+_ENCODINGS += ["cp1250", "cp1251", "cp1252", "cp866", "koi8-r"]
 _ENCODING_BYTES = 1 << 20
 _DIALECT_CHARACTERS = 8_000
 _PIECE_CHARACTERS = 1 << 18  # stays in the processor's cache
@@ -141,7 +144,7 @@ def _detect_encoding(path: Path) -> str:
 
     with path.open("rb") as stream:
         prefix = stream.read(_ENCODING_BYTES)
-    found = chardet.detect(prefix, max_bytes=_ENCODING_BYTES, encoding_era=chardet.EncodingEra.MODERN_WEB)
+    found = chardet.detect(prefix, max_bytes=_ENCODING_BYTES, include_encodings=_ENCODINGS)
     if found["encoding"] is None:
         raise CohortError(f"{path} is not a table in a known format. Save it as CSV or xlsx.")
     return found["encoding"].replace("ascii", "utf-8")

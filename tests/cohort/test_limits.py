@@ -57,7 +57,7 @@ def test_too_many_categories_are_refused():
 @pytest.mark.skipif(sys.platform != "linux", reason="memory is capped only on Linux")
 @pytest.mark.parametrize(
     ("cell", "limit"),
-    [("XFD1048576", "limit"), ("CB1000000", "MB of memory"), ("J600000", "cells in a workbook")],
+    [("XFD1048576", "limit"), ("CB1000000", "MB of memory"), ("J900000", "cells in a workbook")],
 )
 def test_a_stray_cell_far_from_the_table_is_refused(tmp_path, cell, limit):
     with pytest.raises(CohortError, match=f"{limit}.*stray cell"):
@@ -70,6 +70,13 @@ def test_a_workbook_that_unpacks_too_far_is_refused(tmp_path, monkeypatch):
         archive.writestr("xl/padding.xml", bytes(2_000_000))
     with pytest.raises(CohortError, match="1 MB in an unpacked workbook"):
         read_table(tmp_path / "book.xlsx")
+
+
+def test_a_parquet_file_that_unpacks_too_far_is_refused(tmp_path, monkeypatch):
+    lower(monkeypatch, "FILE_MEGABYTES", 1)
+    pd.DataFrame({"note": ["x" * 1_000] * 2_000}).to_parquet(tmp_path / "table")
+    with pytest.raises(CohortError, match="unpacked, is past the limit of 1 MB"):
+        read_table(tmp_path / "table")
 
 
 def test_one_long_text_in_every_cell_is_refused(tmp_path, monkeypatch):

@@ -3,7 +3,6 @@
 import contextlib
 import csv
 import io
-import os
 
 import numpy as np
 import pandas as pd
@@ -38,7 +37,7 @@ SAVERS = {
 
 def seeded(examples):
     return settings(
-        max_examples=examples * int(os.environ.get("MORE", 1)),
+        max_examples=examples,
         derandomize=True,
         database=None,
         deadline=None,

@@ -77,6 +77,7 @@ def test_a_file_as_people_save_it_reads_as_the_clean_one(read, content, target):
     [
         ("cp1250", "věk;pohlaví;závěr", ["muž;zdravý", "žena;těžce nemocný"]),
         ("cp1251", "возраст;пол;диагноз", ["мужской;здоров", "женский;болен"]),
+        ("cp1252", "age;temp °C;creat µmol/l", ["high;low", "low;high"]),
         ("utf-16-le", "věk;пол;závěr", ["muž;zdravý", "žena;nemocný"]),
     ],
 )
@@ -194,6 +195,10 @@ def test_a_totals_row_needs_no_heading(read):
 
 def test_a_category_called_total_is_not_a_totals_row(read):
     assert len(read("resection,age,y\ntotal,50,1\npartial,60,0\ntotal,70,1\n", target="y")) == 3
+
+
+def test_a_last_patient_with_only_an_id_is_not_a_note(read):
+    assert len(read("id,x,y\nP1,1,a\nP2,2,b\nP3,,\n")) == 3
 
 
 def test_a_repeated_header_is_left_out(read):

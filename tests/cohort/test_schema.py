@@ -90,6 +90,7 @@ BY_PATIENT = np.repeat(random.choice(["healthy", "sick"], 40), 3)
         ("x", [f"S{row // 3}" for row in count], random.permutation(LABELS)),
         ("x", np.repeat([chr(65 + row % 26) * (1 + row // 26) for row in range(40)], 3), BY_PATIENT),
         ("x", count // 3 + 1, BY_PATIENT),
+        ("x", count // 3 * 37 + 500, BY_PATIENT),
         ("x", count // 3 + 101, LABELS),
         ("x", count % 40 + 1, np.tile(BY_PATIENT[::3], 3)),
         ("x", np.repeat(random.choice(10**6, 40, replace=False) + 10**6, 3), BY_PATIENT),
