@@ -1,4 +1,4 @@
-"""What the server says about a model and about the patients in a JSON request."""
+"""What the server says about the patients in a JSON request."""
 
 import json
 import math
@@ -10,52 +10,14 @@ import pandas as pd
 from multialt.api import diagnose_tables
 from multialt.cohort.columns import columns_of
 from multialt.ensemble.model import DiagnosticEnsemble
-from multialt.web import limits
+from multialt.sequential.cases import Cases, read_cases
+from multialt.sequential.model import SequentialDiagnosis
 from multialt.web.limits import Refusal
 from multialt.web.patients import Intake, parse
 
 
 def as_json(content: object) -> bytes:
     return json.dumps(content, allow_nan=False, separators=(",", ":")).encode()
-
-
-def describe(model: DiagnosticEnsemble, name: str) -> dict[str, Any]:
-    """The inputs and what a user must know. Of the cohort, it tells only ranges, categories and counts."""
-    questions, electorate = model.block_.questions, model.block_.electorate
-
-    def members(block: list[int]) -> list[dict[str, Any]]:
-        return [
-            {"name": electorate.names[node]}
-            | ({"alternatives": members(electorate.blocks[inner])} if inner >= 0 else {})
-            for node in block
-            for inner in [node - electorate.alternatives]
-        ]
-
-    return {
-        "name": name,
-        "sequential": False,
-        "id": model.id,
-        "inputs": [
-            {"name": column.name, "type": "numeric", "low": low, "high": high}
-            if column.categories is None
-            else {"name": column.name, "type": "categorical", "categories": column.categories}
-            for column, low, high in zip(model.schema_.columns, *model.guard_.seen.tolist(), strict=True)
-        ],
-        "classes": questions.classes,
-        "healthy": None if questions.healthy is None else questions.classes[questions.healthy],
-        "prevalence": model.prevalence_,
-        "rule": model.rule,
-        "budget": getattr(model.rule_, "promises_", []),
-        "confidence": model.confidence,
-        "alternatives": members(electorate.blocks[-1]),
-        "warnings": model.warnings_,
-        "limits": {
-            "json_megabytes": limits.JSON_MEGABYTES,
-            "json_patients": limits.JSON_PATIENTS,
-            "file_megabytes": limits.FILE_MEGABYTES,
-            "file_patients": limits.FILE_PATIENTS,
-        },
-    }
 
 
 def diagnose(model: DiagnosticEnsemble, body: bytes, options: dict[str, Any]) -> bytes:
@@ -66,38 +28,59 @@ def diagnose(model: DiagnosticEnsemble, body: bytes, options: dict[str, Any]) ->
 
 def explain(model: DiagnosticEnsemble, body: bytes, options: dict[str, Any]) -> bytes:
     """Answer a list of one patient with the diagnosis and all that the page shows beside it."""
-    patients = parse(body)
+    patients, intake = parse(body), Intake(model)
     if len(patients) != 1:
         raise Refusal("Send a list of exactly one patient, or use /diagnose.")
-    table = Intake(model).table(patients)
-    encoded = model.schema_.encode(table)
-    judgement = model.judge(encoded)
-    shares = zip(judgement.ballot.questions.classes, judgement.ballot.probabilities[0].tolist(), strict=True)
-    moved = model.influence(table).iloc[0]
+    table, schema = intake.table(patients), model.schema_
+    encoded, exams = schema.encode(table), {}
+    if isinstance(model, SequentialDiagnosis):
+        cases = read_cases(table, schema, options.get("unavailable", ()))
+        doubts = model.guard_.doubts(cases.encoded())
+        exams = _exams(model, table, cases, intake.places([key for key, _ in patients[0]], 0))
+    else:
+        doubts = model.judge(encoded).doubts
+    read = list(zip(schema.columns, encoded.values[0].tolist(), strict=True))
+    probabilities = model.predict_proba(table)[0].tolist()
     return as_json(
         {
             "diagnosis": _diagnoses(model, table, options)[0],
-            "doubts": judgement.doubts.get(0, []),
-            "probabilities": [
-                {"name": name, "probability": share}
-                for name, share in sorted(shares, key=lambda item: -item[1])
-            ],
-            "numbers": {
-                column.name: value
-                for column, value in zip(model.schema_.columns, encoded.values[0].tolist(), strict=True)
-                if column.categories is None and not math.isnan(value)
-            },
-            "blank": [
-                name
-                for name, value in zip(model.schema_.names, encoded.values[0], strict=True)
-                if np.isnan(value)
-            ],
-            "influence": [
-                {"name": name, "evidence": evidence}
-                for name, evidence in sorted(moved[moved != 0].items(), key=lambda item: -abs(item[1]))
-            ],
+            "doubts": doubts.get(0, []),
+            "probabilities": _ranked(model.block_.questions.classes, probabilities, "probability"),
+            "influence": _ranked(schema.names, model.influence(table).iloc[0].tolist(), "evidence"),
+            "numbers": {c.name: value for c, value in read if c.categories is None and not math.isnan(value)},
+            "blank": [column.name for column, value in read if math.isnan(value)],
+            **exams,
         }
     )
+
+
+def _exams(
+    model: SequentialDiagnosis, table: pd.DataFrame, cases: Cases, places: list[int]
+) -> dict[str, Any]:
+    """Where the patient stood before any result and after each, taking them in the order of `places`."""
+    names, held = model.schema_.names, cases.held[0]
+    order = [place for place in places if place < len(names) and held[place]]
+    is_number = np.array([c.categories is None for c in model.schema_.columns]) & ~np.isnan(cases.values[0])
+    # As numbers, since whether `2,711` can be read depends on the cells beside it.
+    cells = np.where(is_number, cases.values[0].astype(object), table.to_numpy()[0, : len(names)])
+    stages = np.full((len(order) + 1, len(names)), None, dtype=object)
+    for step, place in enumerate(order, 1):
+        stages[step:, place] = cells[place]
+    unavailable = [names[place] for place in np.flatnonzero(cases.unavailable[0])]
+    progress = model.progress(pd.DataFrame(stages, columns=names, dtype=object), unavailable)
+    steps = progress[["tests", "spent", "evidence", "low", "high"]].to_dict("records")
+    return {
+        "path": [
+            {"name": name, **{str(what): _finite(figure) for what, figure in step.items()}}
+            for name, step in zip([None, *(names[place] for place in order)], steps, strict=True)
+        ],
+        "next_price": _finite(progress["next_price"].iloc[-1]),
+    }
+
+
+def _ranked(names: list[str], figures: list[float], what: str) -> list[dict[str, Any]]:
+    pairs = sorted(zip(names, figures, strict=True), key=lambda pair: -abs(pair[1]))
+    return [{"name": name, what: figure} for name, figure in pairs]
 
 
 def _diagnoses(
@@ -107,6 +90,10 @@ def _diagnoses(
     columns = [map(_plain, cells.tolist()) for cells in columns_of(diagnoses)]
     names = diagnoses.columns.tolist()
     return [dict(zip(names, row, strict=True)) for row in zip(*columns, strict=True)]
+
+
+def _finite(figure: float) -> float | None:
+    return figure if math.isfinite(figure) else None
 
 
 def _plain(cell: object) -> object:

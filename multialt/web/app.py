@@ -24,8 +24,9 @@ from multialt.ensemble.model import DiagnosticEnsemble
 from multialt.errors import CohortError, ConfigError, MultialtError
 from multialt.web import answers, limits
 from multialt.web.access import SAFE_HEADERS, Access
+from multialt.web.description import describe
 from multialt.web.limits import Refusal
-from multialt.web.options import DIAGNOSING, FORMATS, READING, read_options, with_id
+from multialt.web.options import FORMATS, READING, read_options, with_id
 from multialt.web.uploads import diagnose_upload
 
 Answer = Callable[[DiagnosticEnsemble, bytes, dict[str, Any]], bytes]
@@ -43,7 +44,7 @@ def create_app(model: DiagnosticEnsemble, name: str, access: Access) -> Starlett
         Route("/diagnose", service.diagnose, methods=["POST"]),
         Route("/diagnose/file", service.diagnose_file, methods=["POST"]),
         Route("/explain", service.explain, methods=["POST"]),
-        _fixed("/model", answers.as_json(answers.describe(model, name)), "application/json"),
+        _fixed("/model", answers.as_json(describe(model, name)), "application/json"),
         _fixed("/health", answers.as_json({"status": "ok"}), "application/json"),
         *page,
     ]
@@ -70,7 +71,7 @@ class _Service:
         return await self._answer(request, answers.explain)
 
     async def diagnose_file(self, request: Request) -> Response:
-        options = read_options(request.query_params, (*DIAGNOSING, *READING, "format"))
+        options = read_options(request.query_params, self._model, *READING, "format")
         if request.headers.get("content-type", "").lower().startswith("multipart/"):
             raise Refusal("Send the file itself as the body, not a form: curl --data-binary @FILE.", 415)
         model, suffix = with_id(self._model, options.pop("id", None)), options.pop("format", "csv")
@@ -89,7 +90,7 @@ class _Service:
         return Response(download.content, headers=headers, media_type=FORMATS[suffix])
 
     async def _answer(self, request: Request, answer: Answer) -> Response:
-        options = read_options(request.query_params, DIAGNOSING)
+        options = read_options(request.query_params, self._model)
         model = with_id(self._model, options.pop("id", None))
         body = b"".join([chunk async for chunk in _body(request, limits.JSON_MEGABYTES)])
         if len(body) <= _SMALL_BYTES and body.count(b"{") <= _SMALL_PATIENTS:

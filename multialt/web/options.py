@@ -1,7 +1,6 @@
 """The options in a request's address. They are those of `multialt diagnose`."""
 
 import copy
-from collections.abc import Collection
 from typing import Any
 
 from starlette.datastructures import QueryParams
@@ -9,9 +8,9 @@ from starlette.datastructures import QueryParams
 from multialt.cohort.cells import quoted
 from multialt.ensemble.model import DiagnosticEnsemble
 from multialt.errors import choices
+from multialt.sequential.model import SequentialDiagnosis
 from multialt.web.limits import Refusal
 
-DIAGNOSING = ("id", "explain")
 READING = ("sheet", "encoding", "header")
 FORMATS = {
     "csv": "text/csv; charset=utf-8",
@@ -25,15 +24,18 @@ _CHOICES: dict[str, dict[str, Any]] = {
 }
 
 
-def read_options(query: QueryParams, allowed: Collection[str]) -> dict[str, Any]:
+def read_options(query: QueryParams, model: DiagnosticEnsemble, *others: str) -> dict[str, Any]:
     """Check the options. One that is unknown is refused, since ignoring it could change an answer."""
+    allowed = ["id", "explain", *["unavailable"] * isinstance(model, SequentialDiagnosis), *others]
     options: dict[str, Any] = {}
     for name, text in query.multi_items():
         if name not in allowed:
             raise Refusal(f"{quoted(name)} is not an option here. {choices(name, allowed)}", field=name)
-        if name in options:
+        if name == "unavailable":
+            options.setdefault(name, []).append(text)
+        elif name in options:
             raise Refusal(f"The option {quoted(name)} is given twice. Keep one.", field=name)
-        if name not in _CHOICES:
+        elif name not in _CHOICES:
             options[name] = text
         elif text.lower() in _CHOICES[name]:
             options[name] = _CHOICES[name][text.lower()]

@@ -12,6 +12,8 @@ from multialt.cohort.cells import NO_NUMBER, folded, quoted, why_no_number
 from multialt.cohort.names import Names
 from multialt.ensemble.model import DiagnosticEnsemble
 from multialt.errors import choices, listed
+from multialt.sequential.cases import UNAVAILABLE
+from multialt.sequential.model import SequentialDiagnosis
 from multialt.web import limits
 from multialt.web.limits import Refusal
 
@@ -47,6 +49,7 @@ class Intake:
         self.schema, self.seen = model.schema_, model.guard_.seen
         self.names = model.schema_.names
         self.inputs = len(self.names)
+        self.is_sequential = isinstance(model, SequentialDiagnosis)
         self.takes_id = model.id is not None and model.id not in self.names
         self.names += [str(model.id)] * self.takes_id
         self._exact = {name: place for place, name in enumerate(self.names)}
@@ -72,7 +75,7 @@ class Intake:
         self._check_numbers(table, cells)
         return table
 
-    def places(self, keys: Iterable[str], row: int | None = None) -> list[int]:
+    def places(self, keys: Iterable[str], row: int) -> list[int]:
         """Find each key among the fields."""
         forgiving, places = None, []
         for key in keys:
@@ -94,7 +97,8 @@ class Intake:
         if counts.max() > 1:
             name = self.names[counts.argmax()]
             raise _fault(row, name, f"{quoted(name)} is given twice. Keep one.")
-        if absent := [self.names[place] for place in np.flatnonzero(counts[: self.inputs] == 0)]:
+        absent = [self.names[place] for place in np.flatnonzero(counts[: self.inputs] == 0)]
+        if absent and not self.is_sequential:
             lacks = listed(map(quoted, absent))
             raise _fault(
                 row, absent[0], f"the model also needs {lacks}. Send null for what was not measured."
@@ -120,16 +124,15 @@ class Intake:
 
     def _check_numbers(self, table: pd.DataFrame, cells: Any) -> None:
         encoded = self.schema.encode(table)
+        no_number = NO_NUMBER | {UNAVAILABLE} if self.is_sequential else NO_NUMBER
         for row in encoded.doubts:
             for place in np.flatnonzero(np.isnan(encoded.values[row])):
                 column, cell = self.schema.columns[place], cells[row, place]
-                if column.categories is None and folded(cell) not in NO_NUMBER:
+                if column.categories is None and folded(cell) not in no_number:
                     raise _fault(
                         row, column.name, f"{column.name}: {why_no_number(cell)}. Write a plain number."
                     )
 
 
-def _fault(row: int | None, field: str, message: str) -> Refusal:
-    if row is None:
-        return Refusal(message, field=field[: limits.TEXT_CHARACTERS])
+def _fault(row: int, field: str, message: str) -> Refusal:
     return Refusal(f"Patient {row + 1}: {message}", field=field[: limits.TEXT_CHARACTERS], patient=row + 1)

@@ -9,7 +9,7 @@ import pytest
 from click.testing import CliRunner
 from starlette.testclient import TestClient
 
-from multialt import DiagnosticEnsemble, load
+from multialt import DiagnosticEnsemble, SequentialDiagnosis, load
 from multialt.cli import main
 from multialt.web import server
 from multialt.web.access import Access
@@ -43,6 +43,27 @@ def model_file(ward, tmp_path_factory):
 @pytest.fixture(scope="session")
 def model(model_file):
     return load(model_file)
+
+
+@pytest.fixture(scope="session")
+def sequential_file(ward, model_file):
+    costs = pd.DataFrame(
+        [
+            ("age", 0, None, None),
+            ("pain", 1, None, None),
+            ("glucose", 5, "blood", 2),
+            ("marker", 20, "blood", 2),
+        ],
+        columns=["feature", "cost", "group", "shared_cost"],
+    )
+    path = model_file.with_name("exams.multialt")
+    SequentialDiagnosis(healthy="well", id="id", costs=costs).fit(ward.iloc[:, :-1], ward["state"]).save(path)
+    return path
+
+
+@pytest.fixture(scope="session")
+def sequential(sequential_file):
+    return load(sequential_file)
 
 
 @pytest.fixture

@@ -1,3 +1,4 @@
+import csv
 import json
 import logging
 
@@ -201,6 +202,57 @@ def test_several_classes_and_nested_blocks(client_of, command_line, ward, tmp_pa
         {"name": "lda"},
         {"name": "pair", "alternatives": [{"name": "pair.bayes"}, {"name": "pair.min-distance"}]},
     ]
+
+
+def test_a_sequential_list_and_file_get_the_command_lines_rows(
+    client_of, sequential, sequential_file, awkward, command_line, tmp_path
+):
+    table = awkward.mask(np.random.default_rng(0).random(awkward.shape) < [0, 0.2, 0.5, 0.5, 0.5]).astype(
+        object
+    )
+    table.loc[6:20, ["pain", "marker"]] = "unavailable"
+    table.to_csv(tmp_path / "patients.csv", index=False)
+    expected = command_line(sequential_file, tmp_path / "patients.csv")
+    in_hand = [{name: cell for name, cell in row.items() if cell is not None} for row in records(table)]
+    with client_of(sequential) as client:
+        assert as_csv_cells(client.post("/diagnose", json=in_hand).json()) == expected
+        download = client.post("/diagnose/file", content=(tmp_path / "patients.csv").read_bytes())
+    assert list(csv.DictReader(download.content.decode("utf-8-sig").splitlines())) == expected
+    assert len({row["next_exam"] for row in expected}) > 3
+
+
+def test_only_a_sequential_model_knows_unavailable_tests(client, client_of, sequential, patient):
+    def next_exam(query, **more):
+        return exams.post(f"/diagnose?{query}", json=[{"age": 57, **more}]).json()[0]["next_exam"]
+
+    exams = client_of(sequential)
+    first = next_exam("")
+    assert next_exam(f"unavailable={first}") == next_exam("", **{first: "unavailable"}) != first
+    assert next_exam("unavailable=pain&unavailable=glucose&unavailable=marker") is None
+    for query, row in (("unavailable=markre", {}), ("", {"markre": 30})):
+        reply = exams.post(f"/diagnose?{query}", json=[row])
+        assert reply.status_code == 422
+        assert "Did you mean 'marker'?" in reply.json()["error"]
+    assert client.post("/diagnose", json=[patient | {"age": "unavailable"}]).status_code == 422
+    assert client.post("/diagnose?unavailable=age", json=[patient]).status_code == 422
+
+
+def test_the_path_follows_the_order_of_the_keys(client_of, sequential):
+    client = client_of(sequential)
+    explained = client.post(
+        "/explain", json=[{"id": "A", "marker": "24,500", "pain": None, "glucose": "6,1"}]
+    ).json()
+    assert [(step["name"], step["spent"]) for step in explained["path"]] == [
+        (None, 0),
+        ("marker", 20),
+        ("glucose", 23),
+    ]
+    alone = client.post("/diagnose", json=[{"marker": 24.5}]).json()[0]
+    ratios = [alone["likelihood_ratio"], explained["diagnosis"]["likelihood_ratio"]]
+    assert np.exp([step["evidence"] for step in explained["path"][1:]]) == pytest.approx(ratios, rel=1e-5)
+    assert "implausible" in client.post("/explain", json=[{"glucose": 130}]).json()["doubts"][0]
+    described = client.get("/model").json()
+    assert (described["full_price"], [each["cost"] for each in described["inputs"]]) == (24, [0, 1, 5, 20])
 
 
 def test_a_failure_logs_no_patient(client, patient, monkeypatch, caplog):

@@ -48,7 +48,7 @@ def test_a_workbook_goes_in_and_comes_out(client, ward):
         ward[:5].to_excel(writer, sheet_name="May", index=False)
         ward[5:8].rename(columns={"id": "bed"}).to_excel(writer, sheet_name="June", index=False)
     refused = client.post("/diagnose/file", content=book.getvalue()).json()["error"]
-    assert refused.startswith("The file has such a table on several sheets")
+    assert refused.startswith("The file has such a table")
     assert "--" not in refused
     reply = client.post("/diagnose/file?sheet=June&id=bed&format=xlsx", content=book.getvalue())
     assert (

@@ -19,18 +19,20 @@ export const warnings = (model) =>
 
 export function budget(model) {
   if (!model.budget.length) {
-    return section("Error budget", hint(`This model decides by the rule “${model.rule}”, which keeps no error budget.`));
+    return section("Error budget", hint(`${model.sequential ? "This model's bounds keep" : `The rule “${model.rule}” keeps`} no error budget.`));
   }
   const rows = model.budget.map((promise) => [
-    `${promise.rate === "ruled_out" ? promise.among : capital(promise.among)} ${RATES[promise.rate] ?? promise.rate}`,
+    [
+      breakable(`${promise.rate === "ruled_out" ? promise.among : capital(promise.among)} ${RATES[promise.rate] ?? promise.rate}`),
+      hint(`${count(promise.patients)} in training`),
+    ],
     percent(promise.budget),
     percent(promise.upper_bound),
-    count(promise.patients),
   ]);
   const kept = model.confidence ? `with probability ${percent(model.confidence)}` : "on average over cohorts";
   return section(
     "Error budget",
-    table(["Error", "Budget", "95% upper bound", "Training patients"], rows),
+    table(["Error", "Budget", "95% upper bound"], rows),
     hint(`The budget is kept approximately, ${kept}, for patients like those in training. This one model's true rate may be as high as the bound.`),
   );
 }
@@ -39,7 +41,10 @@ export function about(model) {
   const inputs = model.inputs.map((input) => [breakable(input.name), input.categories ? listed(input.categories) : rangeOf(input)]);
   return [
     el("h2", {}, "How to read an outcome"),
-    el("p", {}, "Several alternatives, each a different hypothesis about the data, vote on the patient. “Needs an exam” means that they cannot decide, or that a value cannot be trusted. It never means healthy."),
+    el("p", {}, model.sequential
+      ? "The model asks for one test at a time, and stops when the evidence passes a bound or no test is worth its price."
+      : "Several alternatives, each a different hypothesis about the data, vote on the patient."),
+    el("p", {}, "“Needs an exam” means that the model cannot decide, or that a value cannot be trusted. It never means healthy."),
     model.prevalence !== null &&
       el("p", {}, `Probabilities assume that ${percent(model.prevalence)} of patients are sick. Where the share differs, they are too high or too low.`),
     budget(model),

@@ -2,7 +2,8 @@
 
 export const byId = (id) => document.getElementById(id);
 
-function filled(element, attributes, children) {
+export function el(tag, attributes = {}, ...children) {
+  const element = document.createElement(tag);
   for (const [name, value] of Object.entries(attributes)) {
     if (name.startsWith("--")) element.style.setProperty(name, value);
     else if (name.startsWith("on")) element.addEventListener(name.slice(2), value);
@@ -10,11 +11,6 @@ function filled(element, attributes, children) {
   }
   return show(element, children);
 }
-
-export const el = (tag, attributes = {}, ...children) => filled(document.createElement(tag), attributes, children);
-
-export const svg = (tag, attributes = {}, ...children) =>
-  filled(document.createElementNS("http://www.w3.org/2000/svg", tag), attributes, children);
 
 /** Replace what an element holds. Lists are flattened, and false and null are left out. */
 export function show(element, ...children) {

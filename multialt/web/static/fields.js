@@ -2,6 +2,7 @@
 
 import { breakable, el, number, show } from "./dom.js";
 
+export const UNAVAILABLE = Symbol("unavailable"); // not a text, which could be a category
 const NARROW_CHARACTERS = 17;
 
 export const rangeOf = (input) => `${number(input.low)} to ${number(input.high)}`;
@@ -21,9 +22,9 @@ export class Field {
     this.hint = el("p", { id: `${id}-hint`, class: "hint" }, !input.categories && `Training: ${rangeOf(input)}`);
     this.note = el("p", { id: `${id}-note`, class: "remark" });
     this.below = el("div", {}, this.hint, this.note);
-    const label = el("label", { for: id }, breakable(this.name));
+    this.label = el("label", { for: id }, breakable(this.name));
     const isWide = input.categories?.some((category) => category.length > NARROW_CHARACTERS);
-    this.element = el("div", { class: isWide ? "field wide" : "field" }, label, this.control, this.below);
+    this.element = el("div", { class: isWide ? "field wide" : "field" }, this.label, this.control, this.below);
   }
 
   /** The text as typed, since the server alone reads numbers; null for a blank. */
@@ -49,7 +50,7 @@ export class Field {
 
   /** Say where the server's reading, a number or undefined for a blank, may surprise. */
   remarkOn(read) {
-    if (this.input.categories || this.value === null) return;
+    if (this.input.categories || !this.control.value.trim()) return;
     if (read === undefined) return this.say("Read as not measured.");
     const remarks = [];
     if (read !== Number(this.value.replace(",", "."))) remarks.push(`Read as ${number(read, 12)}.`);

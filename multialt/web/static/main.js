@@ -3,6 +3,7 @@
 import { about, purpose, warnings } from "./about.js";
 import { call, useToken } from "./client.js";
 import { byId, show } from "./dom.js";
+import { ExamsView } from "./exams.js";
 import { setUpFiles } from "./file.js";
 import { PatientView } from "./patient.js";
 
@@ -28,7 +29,7 @@ function build(model) {
   addEventListener("hashchange", () => showView(usual));
   showView(usual);
   byId("views").hidden = false;
-  new PatientView(model).start();
+  new (model.sequential ? ExamsView : PatientView)(model).start();
 }
 
 async function open(hasToken) {

@@ -2,17 +2,29 @@
 
 import { call, Latest } from "./client.js";
 import { byId, count, el, show } from "./dom.js";
-import { Field } from "./fields.js";
+import { Field, UNAVAILABLE } from "./fields.js";
 import { ordinaryResult } from "./result.js";
 
 const MOST_SHOWN = 60;
 
+async function explain(values, signal) {
+  const query = new URLSearchParams();
+  const pairs = []; // the order of the results counts, and an object would put names such as "7" first
+  for (const [name, value] of values) {
+    if (value === UNAVAILABLE) query.append("unavailable", name);
+    else pairs.push(`${JSON.stringify(name)}:${JSON.stringify(value)}`);
+  }
+  const headers = { "Content-Type": "application/json" };
+  return (await call(`explain?${query}`, { method: "POST", headers, body: `[{${pairs.join()}}]`, signal })).json();
+}
+
 export class PatientView {
+  static Field = Field;
   #latest = new Latest();
 
   constructor(model) {
     this.model = model;
-    this.fields = new Map(model.inputs.map((input, place) => [input.name, new Field(input, `field-${place}`)]));
+    this.fields = new Map(model.inputs.map((input, place) => [input.name, new new.target.Field(input, `field-${place}`)]));
     show(byId("fields"), [...this.fields.values()].map((field) => field.element));
     byId("fields").addEventListener("input", () => this.changed());
     byId("new-patient").addEventListener("click", () => this.clear());
@@ -43,7 +55,7 @@ export class PatientView {
     for (const field of this.fields.values()) field.value = null;
     byId("find").value = "";
     this.filter();
-    this.fields.values().next().value.control.focus();
+    byId("fields").querySelector("input, select").focus();
     this.start();
   }
 
@@ -58,24 +70,19 @@ export class PatientView {
     show(byId("found"), `${count(found)} of ${count(this.fields.size)} match. The first ${MOST_SHOWN} are shown, and all that are filled in.`);
   }
 
-  get path() {
-    return "explain";
+  values() {
+    return new Map([...this.fields].map(([name, field]) => [name, field.value]));
   }
 
   render(answer, values) {
     return ordinaryResult(this.model, answer, values);
   }
 
-  ask() {
-    const values = new Map([...this.fields].map(([name, field]) => [name, field.value]));
-    const request = { method: "POST", headers: { "Content-Type": "application/json" }, body: JSON.stringify([Object.fromEntries(values)]) };
+  ask(failed = (error) => this.failed(error)) {
+    const values = this.values();
     this.wait("Working…");
     this.isAnswered = true;
-    this.#latest.run(
-      async (signal) => (await call(this.path, { ...request, signal })).json(),
-      (answer) => this.answered(answer, values),
-      (error) => this.failed(error),
-    );
+    this.#latest.run((signal) => explain(values, signal), (answer) => this.answered(answer, values), failed);
   }
 
   answered(answer, values) {
