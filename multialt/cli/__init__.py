@@ -13,6 +13,7 @@ from multialt.cli.evaluate import evaluate
 from multialt.cli.fit import fit
 from multialt.cli.init import init
 from multialt.cli.plugins import plugins
+from multialt.cli.schema import schema
 from multialt.cli.serve import serve
 from multialt.cli.validate import validate
 from multialt.errors import MultialtError
@@ -37,7 +38,7 @@ class _Commands(click.Group):
 
 @click.group(
     cls=_Commands,
-    commands=[demo, evaluate, validate, init, fit, diagnose, serve, plugins],
+    commands=[demo, evaluate, validate, init, fit, diagnose, serve, plugins, schema],
     context_settings={"help_option_names": ["-h", "--help"]},
 )
 @click.version_option(package_name="multialt")

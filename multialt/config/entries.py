@@ -29,7 +29,7 @@ class Prepare(Section):
     """What is done to the columns before an alternative sees them, in this order."""
 
     scale: Scale = "power"
-    """`power` standardises around a Yeo-Johnson transform; `standard` only standardises; `none` keeps units."""
+    """`power` standardises around a Yeo-Johnson transform, `standard` without; `none` keeps units."""
     select: Annotated[int, Field(ge=1)] | None = None
     """Keep this many columns, the best by a univariate test."""
     pca: Annotated[int, Field(ge=1)] | Annotated[float, Field(gt=0, lt=1)] | None = None
@@ -144,8 +144,8 @@ class _Parser:
             if getattr(classifier, option) != getattr(type(classifier), option, None):
                 raise SettingError(
                     (*place, option),
-                    f"The rule '{self.rule.name}' calibrates every score, which would cancel '{option}'. Remove "
-                    "it, and set 'prevalence' or use 'rule: min-loss'; or keep it under 'rule: majority'.",
+                    f"The rule '{self.rule.name}' calibrates every score, which would cancel '{option}'. "
+                    "Set 'prevalence' or use 'rule: min-loss' instead, or keep it under 'rule: majority'.",
                 )
 
 

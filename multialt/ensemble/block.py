@@ -79,7 +79,7 @@ class Block(PlainState, part="block"):
         return self._ballot(tally, scores.argmax(axis=2) if self.uses_choices else None, values)
 
     def ballot(self, values: Floats, n_jobs: int | None = None) -> Ballot:
-        """Put encoded rows to the alternatives. A blank is imputed here; the guards judge whether it may be."""
+        """Put encoded rows to the alternatives. Blanks are imputed; the guards judge whether they may be."""
         blocks = [values[rows] for rows in row_blocks(len(values), max(values.shape[1], 1_000), _BLOCK_CELLS)]
         polled = list(in_threads(self._poll, blocks, n_jobs)) if len(blocks) > 1 else [self._poll(values)]
         evidence, choices = (np.concatenate(parts) for parts in zip(*polled, strict=True))

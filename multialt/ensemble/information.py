@@ -16,9 +16,9 @@ def outcome_table(sick: Bools, outcomes: Ints, weights: Floats) -> Floats:
 
 
 def likelihood_ratio(table: Floats, outcome: int) -> tuple[float, float, float] | None:
-    """P(outcome | sick) / P(outcome | healthy) and its 95% interval by the log method; None if it never occurs.
+    """P(outcome | sick) / P(outcome | healthy) and its 95% interval; None if it never occurs.
 
-    The interval adds half a patient to each count when one of them is zero.
+    The interval is by the log method, which adds half a patient to each count when one of them is zero.
     """
     counts, totals = table[:, outcome], table.sum(axis=1)
     if not counts.any() or not totals.all():

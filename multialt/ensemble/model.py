@@ -298,8 +298,8 @@ class DiagnosticEnsemble(PlainState, ClassifierMixin, BaseEstimator, part="ensem
             ]
             if not strata or "max_missed" not in vars(rule):
                 raise ConfigError(
-                    f"cutoffs_by needs a rule with a budget and a categorical column. If '{self.cutoffs_by}' holds "
-                    "codes, list it as categorical under 'columns'."
+                    f"cutoffs_by needs a rule with a budget and a categorical column. If "
+                    f"'{self.cutoffs_by}' holds codes, list it as categorical under 'columns'."
                 )
         standard = self.alternatives is None and not rule.uses_choices
         block = Block(

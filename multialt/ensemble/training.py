@@ -46,7 +46,8 @@ def as_frame(X: Any, names: ArrayLike | None = None) -> pd.DataFrame:
     columns = [f"x{index}" for index in range(cells.shape[1])] if names is None else list(np.asarray(names))
     if len(columns) != cells.shape[1]:
         raise CohortError(
-            f"X has {cells.shape[1]} features, but DiagnosticEnsemble is expecting {len(columns)} features as input."
+            f"X has {cells.shape[1]} features, but DiagnosticEnsemble is expecting "
+            f"{len(columns)} features as input."
         )
     return pd.DataFrame(cells, columns=columns, dtype=cells.dtype, copy=False)
 
@@ -94,8 +95,8 @@ def ask(classes: Labels, labels: Labels, healthy: object, differential: bool) ->
     if place is None and not differential:
         problem = "Say which class is healthy" if healthy is None else f"No class is called '{healthy}'"
         raise ConfigError(
-            f"{problem}. The labels are {describe_classes(labels)}. Name one with --healthy (healthy= in Python), "
-            "or use --differential if every class is a disease."
+            f"{problem}. The labels are {describe_classes(labels)}. Name one with --healthy "
+            "(healthy= in Python), or use --differential if every class is a disease."
         )
     return Questions([str(label) for label in classes], place)
 
@@ -140,6 +141,6 @@ def _check_counts(classes: Labels, y: Ints, groups: Ints | None) -> None:
     if counts.min() < 2:
         found = listed(f"{label} ({count:,})" for label, count in zip(classes, counts, strict=True))
         raise CohortError(
-            f"Each class needs at least 2 patients, and '{classes[counts.argmin()]}' has 1. The patients are: "
-            f"{found}. Add patients, or merge or remove that class."
+            f"Each class needs at least 2 patients, and '{classes[counts.argmin()]}' has 1. The patients "
+            f"are: {found}. Add patients, or merge or remove that class."
         )

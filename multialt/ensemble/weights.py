@@ -6,7 +6,7 @@ from scipy.special import expit
 from multialt.arrays import Bools, Floats
 from multialt.rules.electorate import Electorate
 
-_SHRINKAGE = 4.0  # in nats of log loss over the whole cohort, so that it fades as the cohort grows
+_SHRINKAGE = 8.0  # in nats of log loss over the whole cohort, so that it fades as the cohort grows
 
 
 def learn_weights(given: Electorate, evidence: Floats, answers: Bools, weights: Floats) -> Electorate:
@@ -27,15 +27,19 @@ def learn_weights(given: Electorate, evidence: Floats, answers: Bools, weights: 
 
 
 def _stack(evidence: Floats, yes: Bools, weights: Floats, start: Floats) -> Floats:
-    """Minimise log loss − shrinkage · Σ (start · ln w − w) by Newton's method. The barrier keeps w positive."""
+    """Minimise log loss − shrinkage · Σ start · ln w over shares w that sum to 1, by Newton's method.
+
+    Free weights would reward voters for adding up, which a median cannot do.
+    """
     prior = np.log((weights @ yes) / (weights @ ~yes))
     shares = start.copy()
     for _ in range(50):
         p = expit(evidence @ shares + prior)
-        gradient = (weights * (p - yes)) @ evidence + _SHRINKAGE * (1 - start / shares)
+        gradient = (weights * (p - yes)) @ evidence - _SHRINKAGE * start / shares
         hessian = (evidence.T * (weights * p * (1 - p))) @ evidence + np.diag(_SHRINKAGE * start / shares**2)
-        step = np.linalg.solve(hessian, gradient)
+        free, along_sum = np.linalg.solve(hessian, np.array([gradient, np.ones(len(start))]).T).T
+        step = free - along_sum * (free.sum() / along_sum.sum())
         shares -= step / max(1.0, (step / shares).max() / 0.8)
         if np.abs(step).max() < 1e-7:
             break
-    return np.asarray(shares / shares.sum())
+    return shares

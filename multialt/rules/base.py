@@ -46,7 +46,7 @@ class Decision:
 
 
 class Rule(PlainState, ABC):
-    """Base of a decision rule. Declare options as dataclass fields, and keep what `fit` learns in attributes."""
+    """Base of a decision rule. Options are dataclass fields, and what `fit` learns goes in attributes."""
 
     #: Whether the rule counts each alternative's own `predict`, not its calibrated evidence.
     uses_choices: ClassVar[bool] = False

@@ -65,7 +65,8 @@ class BudgetedMajority(Rule):
         barred = {"missed": "healthy", "false_alarms": "sick"}
         never = {barred[each["rate"]] for each in self.promises_ if not each["k"] and each["rate"] in barred}
         if outcome == NEEDS_EXAM and never and len(self.high_) == 1:
-            return f"{MAJORITY_GROUNDS[outcome]}, and the cohort was too small to call anyone {' or '.join(sorted(never))}"
+            words = " or ".join(sorted(never))
+            return f"{MAJORITY_GROUNDS[outcome]} (the training cohort was too small to call anyone {words})"
         return MAJORITY_GROUNDS[outcome]
 
     def decide(self, ballot: Ballot) -> Decision:

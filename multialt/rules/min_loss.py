@@ -35,7 +35,8 @@ class MinLoss(Rule):
         return []
 
     def grounds(self, outcome: int) -> str:
-        return f"{('Clearing the patient', 'Calling the patient sick', 'An exam')[outcome]} has the least expected loss"
+        action = ("Clearing the patient", "Calling the patient sick", "An exam")[outcome]
+        return f"{action} has the least expected loss"
 
     def decide(self, ballot: Ballot) -> Decision:
         questions, evidence = ballot.questions, ballot.tally.pooled.copy()

@@ -69,10 +69,9 @@ def _manifest(path: PathLike, archive: zipfile.ZipFile) -> Any:
     if _MANIFEST not in archive.namelist():
         raise ModelFileError(f"{path} is not a multialt model file. Make one with 'multialt fit'.")
     manifest = json.loads(_read(archive, _MANIFEST))
-    if manifest["multialt_format"] > FORMAT:
+    if (found := manifest["multialt_format"]) > FORMAT:
         raise ModelFileError(
-            f"{path} has the newer format {manifest['multialt_format']}, and this multialt reads up to {FORMAT}. "
-            f"Upgrade multialt to {manifest.get('versions', {}).get('multialt', 'the latest')} or later."
+            f"{path} has the newer format {found}, and this multialt reads up to {FORMAT}. Upgrade multialt."
         )
     return manifest
 

@@ -1,0 +1,17 @@
+# What multialt does with no configuration, written out. Run it on the demo's cohort:
+#   multialt demo
+#   multialt evaluate multialt-demo/cohort.csv --target diagnosis --healthy benign --config configs/default.yaml --out results
+alternatives:
+  - lda
+  - {kind: kfda, kernel: polynomial}
+  - {kind: kfda, kernel: gaussian}
+  - {kind: kfda, kernel: exponential}
+  - {kind: kfda, kernel: laplace}
+  - bayes
+  - min-distance
+decision:
+  rule: budgeted-majority
+  max_missed: 0.05
+  max_false_alarms: 0.05
+  weights: learned
+evaluation: {folds: 5, repeats: 1, seed: 0}

@@ -1,0 +1,71 @@
+import io
+import subprocess
+import sys
+
+import pandas as pd
+import pytest
+from click.testing import CliRunner
+
+from multialt.cli import main
+from tests.samples import clinic, fitted
+
+X, y = clinic()
+DATA = ["cohort.csv", "--target", "state", "--healthy", "well"]
+
+
+def run(*arguments):
+    return CliRunner().invoke(main, arguments, catch_exceptions=False)
+
+
+@pytest.fixture(autouse=True)
+def _folder(tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+    X.assign(state=y, id=[f"{i:04}" for i in range(len(X))]).to_csv("cohort.csv", index=False)
+
+
+def test_fit_then_diagnose_gives_what_the_model_in_memory_gives():
+    result = run("fit", *DATA, "--id", "id", "--max-missed", "0.02", "--out", "m")
+    assert "2.0%" in result.stdout
+    assert "upper bound" in result.stdout
+    shown = pd.read_csv(io.StringIO(run("diagnose", "m", "cohort.csv").stdout), dtype={"id": str})
+    expected = fitted(X, y, None, healthy="well", max_missed=0.02).diagnose(X)
+    assert list(shown) == ["id", *expected]
+    assert shown["id"][7] == "0007"
+    assert list(shown["reason"]) == list(expected["reason"])
+    assert shown["probability"].to_numpy() == pytest.approx(expected["probability"], rel=1e-5)
+
+
+def test_one_patient_with_decimal_commas(tmp_path):
+    run("fit", *DATA, "--out", "m")
+    (tmp_path / "p.csv").write_text("PAIN;sex;marker;glucose;age\ndull;Male;0,8;85;\n")
+    assert run("diagnose", "m", "p.csv", "--out", "d.xlsx").exit_code == 0
+    assert pd.read_excel("d.xlsx", engine="calamine").loc[0, ["row", "outcome"]].tolist() == [1, "healthy"]
+
+
+@pytest.mark.parametrize(
+    ("arguments", "message"),
+    [
+        (["fit", "cohort.csv", "--target", "state", "--out", "m"], "Say which class is healthy"),
+        (["fit", "cohort.csv", "--out", "m"], "glucose"),
+        (["fit", "--target", "state", "--out", "m"], "Name the cohort"),
+        (["fit", *DATA, "--differential", "--out", "m"], "not both"),
+        (["fit", *DATA, "--out", "./cohort.csv"], "is an input file"),
+        (["fit", *DATA[:-1], "[b]\x1b[2J", "--out", "m"], r"'[b]\x1b[2J'"),
+        (["diagnose", "cohort.csv", "cohort.csv"], "not a multialt model"),
+    ],
+)
+def test_a_mistake_exits_2_with_its_cause(arguments, message):
+    result = run(*arguments)
+    assert (result.exit_code, result.stdout) == (2, "")
+    assert message in result.stderr
+
+
+def test_plugins_lists_kinds_with_packages_and_options():
+    line = next(line for line in run("plugins").stdout.splitlines() if "kfda" in line)
+    assert "multialt" in line
+    assert "kernel, width" in line
+
+
+def test_help_imports_no_numerics():
+    code = "import sys, multialt.cli; print({'numpy', 'pydantic', 'rich'} & set(sys.modules))"
+    assert subprocess.check_output([sys.executable, "-c", code], text=True).strip() == "set()"
