@@ -54,7 +54,7 @@ def _blocks(file: TextFile, layout: Layout, head: list[Row], request: Request) -
     shape = _measure(file, layout, _right_widths(layout.names, head), request.streaming)
     if shape.last_row == layout.start:
         return
-    texts = _text_columns(layout.names, head, request)
+    forced, texts = _text_columns(layout.names, head, request)
     options = {
         **file.dialect,
         "encoding": file.encoding,
@@ -64,7 +64,7 @@ def _blocks(file: TextFile, layout: Layout, head: list[Row], request: Request) -
         "header": None,
         "names": list(range(shape.widest)),
         "index_col": False,
-        "dtype": dict.fromkeys(texts, "str"),
+        "dtype": dict.fromkeys(forced, "str"),
         "na_values": _blank_markers(head, texts, shape.widest),
         "keep_default_na": False,
         "skip_blank_lines": False,
@@ -152,14 +152,14 @@ def _blank_markers(head: list[Row], texts: set[int], width: int) -> list[str] | 
     return {place: [""] if place in texts else _USUAL_BLANKS for place in range(width)}
 
 
-def _text_columns(names: list[str], head: list[Row], request: Request) -> set[int]:
-    """Find the columns that pandas must not take for numbers. It also returns as text any that it cannot."""
+def _text_columns(names: list[str], head: list[Row], request: Request) -> tuple[set[int], set[int]]:
+    """Find the columns that pandas must be told are text, which slows it, and all that start as text."""
     asked = set(map(name_key, request.texts))
     starts = dict(enumerate(zip_longest(*head, fillvalue="")))
-    return {
+    forced = {
         place
         for place, name in enumerate(names)
-        if name_key(name) in asked
-        or not any(map(_DIGITS.fullmatch, starts.get(place, ())))
-        or CODE.search("\n".join(starts[place]))
+        if name_key(name) in asked or CODE.search("\n".join(starts.get(place, ())))
     }
+    words = {place for place, cells in starts.items() if not any(map(_DIGITS.fullmatch, cells))}
+    return forced, forced | words

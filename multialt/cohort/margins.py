@@ -20,6 +20,7 @@ _UNIT = re.compile(
 )
 _MOST_AT_FOOT = 12
 _MOST_COMPARED = 50
+_MOST_SUMMED = 6
 
 
 def without_margins(
@@ -116,7 +117,7 @@ def _is_figure(cell: Any) -> bool:
 
 
 def _is_sum(block: Block, position: int) -> bool:
-    columns = [cells for cells in block.columns[:_MOST_COMPARED] if holds_numbers(cells)]
+    columns = [cells for cells in block.columns[:_MOST_COMPARED] if holds_numbers(cells)][:_MOST_SUMMED]
     stated = [
         cells for cells in columns if np.isfinite(cells[position]) and np.count_nonzero(cells[:position]) > 3
     ]

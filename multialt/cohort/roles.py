@@ -148,7 +148,8 @@ class Survey:
             return IDENTIFIER
         if repeats and self._groups is None:
             is_likely = padded or hint == Hint.POSSIBLE or identifiers.could_number_patients(distinct)
-            if is_likely or np.count_nonzero(np.diff(known)) < len(distinct):  # or equal values lie together
+            is_in_runs = np.count_nonzero(np.diff(known)) < len(distinct) <= len(known) / 2
+            if is_likely or is_in_runs:
                 codes = np.where(values == values, np.searchsorted(distinct, values), -1)
                 if self._is_patient(place, codes, ordered=True, is_likely=is_likely):
                     return _REPEATED

@@ -121,6 +121,11 @@ def test_a_marker_among_numbers_is_a_blank(read, marker):
     assert_clean(read(CLEAN.replace("f,,", f"f,{marker},")))
 
 
+def test_truth_values_are_categories(read):
+    frame = read("a,b,x\nTRUE,true,1\nFALSE,,2\nTRUE,false,3\n").fillna("")
+    assert frame[["a", "b"]].to_numpy().tolist() == [["True", "True"], ["False", ""], ["True", "False"]]
+
+
 def test_a_laboratory_limit_is_read_with_a_notice(read):
     with pytest.warns(UserWarning, match=r"'crp'.*'<0.75' \(row 3\)"):
         assert_clean(read(CLEAN.replace("0.75", "<0.75").replace("12.25", "> 12.25")))
