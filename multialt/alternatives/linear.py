@@ -36,7 +36,11 @@ class LinearBoundary(Alternative):
 def solve(solver: Any, X: NDArray[np.floating[Any]], y: Ints, groups: Ints | None, **extras: Any) -> Any:
     """Fit a scikit-learn classifier to input that is already checked, with each patient weighing 1."""
     weights = None if groups is None else patient_weights(groups, len(y))
-    # Classes that overlap or separate can keep a solver going for ever, so reaching its cap is normal.
-    quiet = warnings.catch_warnings(action="ignore", category=ConvergenceWarning)
-    with quiet, config_context(assume_finite=True, skip_parameter_validation=True):
+    with config_context(assume_finite=True, skip_parameter_validation=True):
         return solver.fit(X, y, sample_weight=weights, **extras)
+
+
+def solve_to_cap(solver: Any, X: Floats, y: Ints, groups: Ints | None) -> Any:
+    """`solve`, for a solver that classes which overlap or separate can keep going until its cap on steps."""
+    with warnings.catch_warnings(action="ignore", category=ConvergenceWarning):
+        return solve(solver, X, y, groups)

@@ -5,7 +5,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from multialt.alternatives.base import NonNegative
-from multialt.alternatives.linear import LinearBoundary, solve
+from multialt.alternatives.linear import LinearBoundary, solve_to_cap
 from multialt.arrays import Floats, Ints
 
 _MOST_STEPS = 1000
@@ -33,5 +33,6 @@ class Logistic(LinearBoundary):
         from sklearn.linear_model import LogisticRegression
 
         cost, tolerance = (1 / self.ridge, 1e-4) if self.ridge else (np.inf, 1e-10)
-        self._adopt(solve(LogisticRegression(C=cost, tol=tolerance, max_iter=_MOST_STEPS), X, y, groups))
+        solver = LogisticRegression(C=cost, tol=tolerance, max_iter=_MOST_STEPS)
+        self._adopt(solve_to_cap(solver, X, y, groups))
         self.separated_ = not self.ridge and bool((self.class_scores(X).argmax(axis=1) == y).all())

@@ -7,7 +7,7 @@ import numpy as np
 
 from multialt.alternatives.base import Alternative, Count, Positive
 from multialt.alternatives.kernels import Gaussian, Polynomial
-from multialt.alternatives.linear import solve
+from multialt.alternatives.linear import solve_to_cap
 from multialt.alternatives.multiclass import class_pairs, duel_scores
 from multialt.arrays import Floats, Ints, row_blocks
 from multialt.errors import ConfigError
@@ -59,7 +59,7 @@ class SupportVectorMachine(Alternative):
             coef0=1.0,
             max_iter=min(max(_STEPS_PER_ROW * len(y), _FEWEST_STEPS), 2**31 - 1),
         )
-        solve(solver, X - self.centre_, y, groups)
+        solve_to_cap(solver, X - self.centre_, y, groups)
         # scikit-learn's margin favours the second of two classes, but the first of a pair among more.
         sign = 1.0 if len(self.classes_) == 2 else -1.0
         self.intercept_ = sign * solver.intercept_

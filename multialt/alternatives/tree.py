@@ -9,6 +9,8 @@ from multialt.alternatives.base import Alternative, Count
 from multialt.alternatives.linear import solve
 from multialt.arrays import Bools, Floats, Ints, patient_weights, row_blocks
 
+_HEADROOM = 20  # a column is scaled to about 2²⁰, so that one outlier does not merge its other values
+
 
 @dataclass(eq=False, repr=False)
 class ClassificationTree(Alternative):
@@ -48,9 +50,9 @@ class ClassificationTree(Alternative):
             random_state=0,
         )
         # The solver works in single precision, and takes values within 1e-7 as equal, whatever their units.
-        shifted = X - X[0]
-        unit = np.ldexp(1.0, np.frexp(np.abs(shifted).mean(axis=0))[1])
-        tree = solve(solver, (shifted / unit).astype(np.float32), y, groups, check_input=False).tree_
+        shifted = (X - X[0]).astype(np.float32, order="F")
+        unit = np.ldexp(np.float32(1), np.frexp(np.abs(shifted).max(axis=0))[1] - _HEADROOM)
+        tree = solve(solver, shifted / unit, y, groups, check_input=False).tree_
         leaf = tree.children_left < 0
         children = np.column_stack([tree.children_left, tree.children_right])
         self.feature_ = np.where(leaf, -1, tree.feature)
