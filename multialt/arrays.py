@@ -43,3 +43,8 @@ def against_rest(scores: Floats, index: int) -> Floats:
     if scores.shape[-1] == 2:
         return np.asarray(scores[..., index] - scores[..., 1 - index])
     return np.asarray(scores[..., index] - log_sum_exp(np.delete(scores, index, axis=-1)))
+
+
+def fixed_generator() -> np.random.Generator:
+    """The same random numbers on every call, from a seed that no simulated cohort will also have used."""
+    return np.random.default_rng(0x6D756C7469616C74)

@@ -15,7 +15,7 @@ from multialt.alternatives.base import Alternative, Positive
 from multialt.alternatives.kernels import Kernel, Norm
 from multialt.alternatives.ridge import RidgePath
 from multialt.alternatives.scoring import groups_of, sample_patients
-from multialt.arrays import Floats, Ints, row_blocks
+from multialt.arrays import Floats, Ints, fixed_generator, row_blocks
 from multialt.errors import ConfigError
 
 _TUNING_LANDMARKS = (100, 250)  # a quarter of the rows, within these
@@ -74,7 +74,7 @@ class KernelFDA(TransformerMixin, Alternative):
     def learn(self, X: Floats, y: Ints, groups: Ints | None) -> Floats | None:
         kernel = self._kernel()
         self.centre_ = X.mean(axis=0) if kernel.stationary else np.zeros(X.shape[1])
-        chosen = np.random.default_rng(0).permutation(len(X))[: self.landmarks]
+        chosen = fixed_generator().permutation(len(X))[: self.landmarks]
         self.landmarks_ = X[chosen] - self.centre_
         kept = self._pairwise(kernel, X) if len(X) * len(chosen) <= _KEPT_CELLS else None
 

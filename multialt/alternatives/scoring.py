@@ -8,7 +8,7 @@ import pandas as pd
 from sklearn.base import clone
 from sklearn.utils.validation import has_fit_parameter
 
-from multialt.arrays import Floats, Ints, Labels, patient_weights
+from multialt.arrays import Floats, Ints, Labels, fixed_generator, patient_weights
 
 _FOLDS = 5
 _LEAST_PROBABILITY = 1e-3  # keeps the log finite where a forest or a vote of neighbours says 0
@@ -100,6 +100,6 @@ def sample_patients(y: Labels, groups: Ints | None, rows: int) -> Ints:
     patients = np.arange(len(y)) if groups is None else groups
     chance = np.zeros(patients.max() + 1)
     np.maximum.at(chance, patients, share[codes])
-    drawn = np.random.default_rng(0).random(len(chance)) < chance
+    drawn = fixed_generator().random(len(chance)) < chance
     drawn[patients[np.unique(codes, return_index=True)[1]]] = True
     return np.flatnonzero(drawn[patients])

@@ -31,9 +31,8 @@ class _Commands(click.Group):
         except KeyboardInterrupt:
             click.echo("\nInterrupted.", err=True)
             sys.stdout.flush()
-            os._exit(
-                128 + signal.SIGINT
-            )  # drafts are removed by now; a normal exit would wait for the workers
+            # Drafts are removed by now, and a normal exit would wait for the workers.
+            os._exit(128 + signal.SIGINT)
 
 
 @click.group(

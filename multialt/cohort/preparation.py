@@ -5,7 +5,7 @@ from typing import Literal, Self
 
 import numpy as np
 
-from multialt.arrays import Floats, Ints, column_spread, row_blocks
+from multialt.arrays import Floats, Ints, column_spread, fixed_generator, row_blocks
 from multialt.state import PlainState
 
 Scale = Literal["power", "standard", "none"]
@@ -119,6 +119,4 @@ def _likeliest_powers(standard: Floats) -> Floats:
 
 
 def _spread_out(rows: Floats, most: int) -> Floats:
-    return (
-        rows if len(rows) <= most else rows[np.random.default_rng(0).choice(len(rows), most, replace=False)]
-    )
+    return rows if len(rows) <= most else rows[fixed_generator().choice(len(rows), most, replace=False)]

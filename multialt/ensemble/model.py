@@ -265,6 +265,11 @@ class DiagnosticEnsemble(PlainState, ClassifierMixin, BaseEstimator, part="ensem
     def left_out_(self) -> dict[str, str]:
         return self._left_out
 
+    @property
+    def held_out_(self) -> tuple[Ballot, Truth]:
+        """The training rows' held-out ballot, and their truth. They are not saved."""
+        return self._held_out
+
     def __sklearn_tags__(self) -> Any:
         tags = super().__sklearn_tags__()
         tags.input_tags.allow_nan = True

@@ -137,7 +137,7 @@ def test_repeated_rows_with_random_labels_show_no_skill():
     areas = []
     for _ in range(8):
         A, labels = rng.normal(size=(40, 5))[groups] + rng.normal(0, 0.01, (120, 5)), (groups % 2)
-        ballot, _ = fitted(A, labels, [*QUICK, "kfda", "tree"], groups, healthy=0)._held_out
+        ballot, _ = fitted(A, labels, [*QUICK, "kfda", "tree"], groups, healthy=0).held_out_
         areas += [roc_auc_score(labels, evidence) for evidence in ballot.tally.pooled[:, :, 0].T]
     assert np.mean(areas) < 0.6
 
@@ -164,7 +164,7 @@ def test_the_id_heads_the_diagnosis_and_is_not_learnt():
             table, np.append(y[:-1].astype(object), None)
         )
     assert "patient" not in model.schema_.names
-    assert model._held_out[1].groups.max() == 119
+    assert model.held_out_[1].groups.max() == 119
     assert model.diagnose(table).iloc[14, 0] == "007"
 
 
