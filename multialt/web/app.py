@@ -1,5 +1,6 @@
 """The routes of a served model."""
 
+import asyncio
 import contextlib
 import logging
 import tempfile
@@ -82,7 +83,9 @@ class _Service:
             with upload.open("wb") as stream:
                 async for chunk in _body(request, limits.FILE_MEGABYTES):
                     stream.write(chunk)
-            download = await self._in_process(diagnose_upload, model, upload, suffix, reading, options)
+            download = await self._in_process(
+                request, diagnose_upload, model, upload, suffix, reading, options
+            )
         headers = {
             "content-disposition": f'attachment; filename="diagnoses.{suffix}"',
             "multialt-summary": answers.as_json(download.summary).decode(),
@@ -97,11 +100,19 @@ class _Service:
             content = await to_thread.run_sync(answer, model, body, options, limiter=self._thread)
         else:
             with self._room():
-                content = await self._in_process(answer, model, body, options)
+                content = await self._in_process(request, answer, model, body, options)
         return Response(content, media_type="application/json")
 
-    async def _in_process(self, work: Callable[..., Any], *arguments: Any) -> Any:
-        return await to_process.run_sync(work, *arguments, cancellable=True, limiter=self._processes)
+    async def _in_process(self, request: Request, work: Callable[..., Any], *arguments: Any) -> Any:
+        """Work on a request whose body has been read. The worker is killed if the client leaves."""
+        with anyio.CancelScope() as scope:
+            departure = asyncio.ensure_future(request.receive())
+            departure.add_done_callback(lambda _: scope.cancel())
+            try:
+                return await to_process.run_sync(work, *arguments, cancellable=True, limiter=self._processes)
+            finally:
+                departure.cancel()
+        raise ClientDisconnect
 
     @contextlib.contextmanager
     def _room(self) -> Iterator[None]:

@@ -1,4 +1,4 @@
-"""The options in a request's address. They are those of `multialt diagnose`."""
+"""The options in a request's address. Most are those of `multialt diagnose`."""
 
 import copy
 from typing import Any

@@ -200,6 +200,19 @@ def test_a_test_is_marked_unavailable_mistyped_and_undone(visit, sequential):
     expect(page.locator("#outcome")).to_have_text("Next exam: age")
 
 
+@pytest.mark.filterwarnings("ignore::UserWarning")
+def test_a_wide_model_opens_on_files_and_its_fields_can_be_found(visit, ward):
+    X = pd.DataFrame(np.random.default_rng(1).normal(size=(len(ward), 300))).add_prefix("gene_")
+    page = visit(DiagnosticEnsemble(["lda"], healthy="well").fit(X, ward["state"]))
+    expect(page.get_by_label("File of patients")).to_be_visible()
+    page.get_by_role("link", name="One patient").click()
+    page.get_by_label("Find a measurement").fill("299")
+    page.keyboard.press("Enter")
+    page.keyboard.type("1,5")
+    page.get_by_label("Find a measurement").fill("298")
+    expect(page.locator("#fields label:visible")).to_have_text(["gene_298", "gene_299"])
+
+
 def test_the_page_asks_for_the_token(visit, model, patient):
     page = visit(model, token="a-token-of-enough-length")
     page.get_by_label("Token").fill("žwrong")

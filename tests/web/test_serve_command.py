@@ -3,11 +3,14 @@ import os
 import socket
 import subprocess
 import sys
+import threading
 import time
 from contextlib import closing
 
+import anyio
 import httpx
 import pytest
+from anyio import to_process
 from click.testing import CliRunner
 
 from multialt.cli import main
@@ -23,7 +26,7 @@ def refusal(*arguments, token=None):
 
 
 def begin_upload(url, headers=()):
-    """Send the start of an upload, and never the rest."""
+    """Send 8 bytes of an upload of 100."""
     connection = http.client.HTTPConnection("127.0.0.1", httpx.URL(url).port, timeout=30)
     connection.request("POST", "/diagnose/file", b"age\n31.5", {"Content-Length": "100", **dict(headers)})
     return closing(connection)
@@ -52,6 +55,24 @@ def test_an_upload_that_stops_arriving_is_dropped(serve, model, monkeypatch):
     monkeypatch.setattr(limits, "SILENT_SECONDS", 0.05)
     with begin_upload(serve(model)) as connection:
         assert connection.getresponse().status == 408
+
+
+def test_work_stops_when_its_client_leaves(serve, model, monkeypatch):
+    started, stopped = threading.Event(), threading.Event()
+
+    async def endless(*arguments, **options):
+        started.set()
+        try:
+            await anyio.sleep_forever()
+        finally:
+            stopped.set()
+
+    monkeypatch.setattr(to_process, "run_sync", endless)
+    with begin_upload(serve(model)) as connection:
+        connection.send(b"\n" * 92)
+        assert started.wait(30)
+        assert not stopped.is_set()
+    assert stopped.wait(30)
 
 
 def test_a_real_server_logs_nothing_and_leaves_nothing(model_file, ward, patient, tmp_path):

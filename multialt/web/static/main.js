@@ -5,9 +5,7 @@ import { call, useToken } from "./client.js";
 import { byId, show } from "./dom.js";
 import { ExamsView } from "./exams.js";
 import { setUpFiles } from "./file.js";
-import { PatientView } from "./patient.js";
-
-const TOO_MANY_TO_TYPE = 200;
+import { MOST_SHOWN, PatientView } from "./patient.js";
 
 function showView(usual) {
   const links = [...byId("views").children];
@@ -25,7 +23,7 @@ function build(model) {
   show(byId("warnings"), warnings(model));
   show(byId("model-view"), about(model));
   setUpFiles(model);
-  const usual = model.inputs.length > TOO_MANY_TO_TYPE && !model.sequential ? "#file" : "#patient";
+  const usual = model.inputs.length > MOST_SHOWN && !model.sequential ? "#file" : "#patient";
   addEventListener("hashchange", () => showView(usual));
   showView(usual);
   byId("views").hidden = false;

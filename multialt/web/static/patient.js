@@ -5,7 +5,8 @@ import { byId, count, el, show } from "./dom.js";
 import { Field, UNAVAILABLE } from "./fields.js";
 import { ordinaryResult } from "./result.js";
 
-const MOST_SHOWN = 60;
+const EASILY_SCANNED = 40;
+export const MOST_SHOWN = 200;
 
 async function explain(values, signal) {
   const query = new URLSearchParams();
@@ -32,8 +33,13 @@ export class PatientView {
       event.preventDefault();
       this.ask();
     });
-    byId("finder").hidden = this.fields.size <= MOST_SHOWN;
+    byId("finder").hidden = this.fields.size <= EASILY_SCANNED;
     byId("find").addEventListener("input", () => this.filter());
+    byId("find").addEventListener("keydown", (event) => {
+      if (event.key !== "Enter") return;
+      event.preventDefault(); // it would diagnose
+      this.matches()[0]?.control.focus();
+    });
     this.filter();
   }
 
@@ -59,15 +65,16 @@ export class PatientView {
     this.start();
   }
 
-  filter() {
+  matches() {
     const wanted = byId("find").value.trim().toLowerCase();
-    let found = 0;
-    for (const field of this.fields.values()) {
-      const matches = field.name.toLowerCase().includes(wanted);
-      found += matches;
-      field.element.hidden = field.value === null && !(matches && found <= MOST_SHOWN);
-    }
-    show(byId("found"), `${count(found)} of ${count(this.fields.size)} match. The first ${MOST_SHOWN} are shown, and all that are filled in.`);
+    return [...this.fields.values()].filter((field) => field.name.toLowerCase().includes(wanted)).slice(0, MOST_SHOWN);
+  }
+
+  filter() {
+    const shown = new Set(this.matches());
+    for (const field of this.fields.values()) field.element.hidden = field.value === null && !shown.has(field);
+    const all = this.fields.size;
+    show(byId("found"), shown.size < all && `Showing ${shown.size} of ${count(all)}, and any that are filled in.`);
   }
 
   values() {
