@@ -140,7 +140,7 @@ def _measure(file: TextFile, layout: Layout, right: set[int], streaming: bool) -
 def _right_widths(names: list[str], head: list[Row]) -> set[int]:
     """The header's width, with or without its unnamed end, and that of rows which all end in a delimiter."""
     named = max((place + 1 for place, name in enumerate(names) if name), default=1)
-    uses = Counter(len(row) for row in head if len(row) > named and not any(row[named:]))
+    uses = Counter(len(row) for row in head if len(row) > named and not "".join(row[named:]).strip())
     padded = [width for width, count in uses.items() if count >= max(2, 0.9 * sum(map(bool, head)))]
     return {named, len(names), *padded}
 

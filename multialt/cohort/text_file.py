@@ -40,7 +40,7 @@ class TextFile:
             "delimiter": self.delimiter,
             "quotechar": "'" if found and found.quotechar == "'" else '"',
             "escapechar": "\\" if found and found.escapechar == "\\" else None,
-            "skipinitialspace": True,
+            "skipinitialspace": False,  # it slows pandas, and matters only before a quote: see _mask
         }
         quote, edge = self.dialect["quotechar"], f"{self.delimiter}\\n"
         opening = rf"{quote}(?:(?<![^{edge}]{quote})|(?<![^{edge}] {quote})(?<= {quote})|(?<=  {quote}))"
@@ -96,6 +96,7 @@ class TextFile:
             text = re.sub(r"(?s)\\.", "_", text)
         if self.dialect["quotechar"] not in text:
             return text, None
+        self.dialect["skipinitialspace"] |= " " + self.dialect["quotechar"] in text
         bare = self._quoted.sub("_", text)
         return bare, self._opening.search(bare)
 

@@ -33,7 +33,9 @@ def read(tmp_path):
 def workbook(path, **sheets):
     with pd.ExcelWriter(path) as writer:
         for name, rows in sheets.items():
-            pd.DataFrame(rows).to_excel(writer, sheet_name=name, header=False, index=False)
+            width = max(map(len, rows))
+            padded = [row + [None] * (width - len(row)) for row in rows]
+            pd.DataFrame(padded).to_excel(writer, sheet_name=name, header=False, index=False)
     return path
 
 
@@ -50,6 +52,8 @@ def assert_clean(frame):
         CLEAN.replace(",", "\t"),
         CLEAN.replace(",", "|"),
         CLEAN.replace(",", ", "),
+        CLEAN.replace(",", ", ").replace("2.5", '"2,5"'),
+        CLEAN.replace("sick\n", "sick, \n").replace("healthy\n", "healthy, \n"),
         CLEAN.replace("\n", "\r"),
         CLEAN.replace("\n", "\r\n"),
         CLEAN.replace("\n", "\n\n"),
