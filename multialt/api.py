@@ -12,6 +12,7 @@ from multialt.ensemble.block import Progress
 from multialt.ensemble.model import DiagnosticEnsemble
 from multialt.errors import ConfigError, ModelFileError, listed
 from multialt.files import PathLike
+from multialt.sequential.model import SequentialDiagnosis
 from multialt.store.model_file import open_model
 
 if TYPE_CHECKING:  # fitting and diagnosing do not wait for these layers to load
@@ -77,8 +78,8 @@ def validate(
     out : path, optional
         A folder for summary.json, patients.csv, report.html and the figures.
     **options
-        `target`, `id`, `site`, `subgroups`, `prevalence`, `sheet`, `encoding` and `header`. The target and the
-        id are by default named as in the model's own cohort.
+        `target`, `id`, `site`, `subgroups`, `prevalence`, `sheet`, `encoding` and `header`. The target and
+        the id are by default named as in the model's own cohort.
     """
     from multialt.report.result import check_folder
 
@@ -143,7 +144,8 @@ def validate_cohort(
 
 def model_for(config: Config, cohort: Cohort) -> DiagnosticEnsemble:
     """The unfitted model that `config` describes."""
-    return DiagnosticEnsemble.from_config(config).for_cohort(cohort)
+    kind = DiagnosticEnsemble if config.sequential.costs is None else SequentialDiagnosis
+    return kind.from_config(config).for_cohort(cohort)
 
 
 def fit_model(config: Config, cohort: Cohort, progress: Progress | None = None) -> DiagnosticEnsemble:
@@ -156,7 +158,7 @@ def fit_model(config: Config, cohort: Cohort, progress: Progress | None = None) 
 def diagnose_tables(
     model: DiagnosticEnsemble, tables: Iterable[pd.DataFrame], **options: Any
 ) -> Iterator[pd.DataFrame]:
-    """Diagnose consecutive tables for output. Rows with no id are numbered from 1, and numbers are rounded."""
+    """Diagnose consecutive tables for output: numbers are rounded, and rows with no id numbered from 1."""
     done = 0
     for table in tables:
         diagnoses = model.diagnose(table, **options)

@@ -31,7 +31,7 @@ def browser():
 
 @pytest.fixture
 def page(browser):
-    """A fresh page. `page.errors` lists console errors and uncaught exceptions, and `page.urls` all requests."""
+    """A fresh page. `page.errors` lists console errors and exceptions, and `page.urls` all requests."""
     context = browser.new_context()
     opened = context.new_page()
     opened.errors, opened.urls = [], []

@@ -12,7 +12,7 @@ from multialt.rules.base import HEALTHY, NEEDS_EXAM, SICK
 
 
 def rivals(study: Study, comparisons: list[Comparison], ensemble: Auc) -> dict[str, Any]:
-    """Each alternative and nested block alone, and the baseline, with paired differences from the ensemble."""
+    """Each alternative and nested block alone, and the baseline, paired with the ensemble."""
     held, electorate = study.held, study.model.block_.electorate
     aucs = [mean_auc(comparisons, each) for each in held.rival_evidence.transpose(1, 0, 2)]
     has_baseline = len(aucs) > len(electorate.names)
@@ -20,7 +20,7 @@ def rivals(study: Study, comparisons: list[Comparison], ensemble: Auc) -> dict[s
     found = []
     for index, auc in enumerate(aucs):
         entry = {"auc": auc.measure(), "auc_minus_ensemble": auc.minus(ensemble)}
-        if has_baseline:
+        if has_baseline and auc is not aucs[-1]:
             entry["auc_minus_logistic"] = auc.minus(aucs[-1])
         found.append(entry | _decisions(study, index - silent))
     nodes = dict(zip(electorate.names, found, strict=False))

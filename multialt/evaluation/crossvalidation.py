@@ -14,7 +14,7 @@ from multialt.ensemble.block import Progress
 from multialt.ensemble.guards import levels_of
 from multialt.ensemble.model import DiagnosticEnsemble
 from multialt.ensemble.training import Training
-from multialt.errors import CohortError, ConfigError
+from multialt.errors import CohortError, ConfigError, listed
 from multialt.evaluation import description, importance
 from multialt.evaluation.folds import Fold, drawn_folds, patient_numbers, site_folds
 from multialt.evaluation.held_out import Examiner, HeldOut, budgets_to_try, joined
@@ -89,10 +89,10 @@ class _Work:
         """Plain logistic regression under the same budget or, if there is none, by its own prediction."""
         shared = ["healthy", "differential", "prevalence", "ranges", "n_jobs"]
         shared += ["max_missed", "max_false_alarms", "confidence", "cutoffs_by"] * self.budgeted
-        options = {name: getattr(model, name) for name in shared} | (
-            {} if self.budgeted else {"rule": "majority"}
-        )
-        return DiagnosticEnsemble([BASELINE], **options).learn(training)
+        options = {name: getattr(model, name) for name in shared}
+        return DiagnosticEnsemble(
+            [BASELINE], rule=model.rule if self.budgeted else "majority", **options
+        ).learn(training)
 
 
 def cross_validate(
@@ -143,6 +143,6 @@ def _is_barred(model: DiagnosticEnsemble) -> bool:
 
 def _barred_warning(folds: list[str]) -> list[str]:
     return [
-        f"With {', '.join(folds[:10])} held out, too few patients were left to set a cut-off. More were referred "
+        f"With {listed(folds, 10)} held out, too few patients were left to set a cut-off. More were referred "
         "there, and fewer errors made, than with the model of the whole cohort."
     ]

@@ -32,7 +32,7 @@ def evidence_by_truth(study: Study) -> dict[str, Any]:
         for name, side in zip(names, (yes, ~yes), strict=True)
     }
     found: dict[str, Any] = {"edges": edges, "shares": shares, "low": [], "high": []}
-    if has_budget(study.model):
+    if has_budget(study.model) and not held.paths:  # a path's bounds move with its tests
         rule: Any = study.model.rule_
         lows = rule.low_ if questions.healthy is None else rule.low_[:, 0]
         found |= {"low": lows[np.isfinite(lows)], "high": rule.high_[np.isfinite(rule.high_)]}

@@ -72,14 +72,16 @@ def class_geometry(training: Training) -> dict[str, Any]:
         "separability": [
             asdict(pair) | {"classes": [labels[each] for each in pair.classes]} for pair in pairs
         ],
-        "projection": _projection(prepared, y, groups, {labels[each]: each for each in shown})
+        "projection": _projection(
+            prepared, y, groups, {labels[each]: each for each in shown}, training.questions.healthy
+        )
         if learnable
         else [],
     }
 
 
 def odds_ratios(model: DiagnosticEnsemble, training: Training) -> dict[str, Any] | None:
-    """Unpenalised logistic regression of being sick, on the columns of the model's first logistic alternative."""
+    """Unpenalised logistic regression of being sick, on the columns of the first logistic alternative."""
     voter = next((each for each in model.block_.voters if _is_logistic(each.estimator)), None)
     if voter is None:
         return None
@@ -137,7 +139,7 @@ def _category_shares(categories: list[str], known: Floats, by_class: dict[str, F
 
 
 def _projection(
-    prepared: Floats, y: Ints, groups: Ints | None, shown: dict[str, int]
+    prepared: Floats, y: Ints, groups: Ints | None, shown: dict[str, int], healthy: int | None
 ) -> list[dict[str, Any]]:
     """Each class's mean and covariance on the first two axes.
 
@@ -147,7 +149,7 @@ def _projection(
     scores = fit_and_hold_out(FisherLDA(), prepared, y, groups)
     contrasts = scores[:, 1:] - scores[:, :1]
     if len(shown) == 2:
-        places = contrasts / column_spread(contrasts)
+        places = contrasts / column_spread(contrasts) * (-1 if healthy == 1 else 1)  # the sick to the right
         edges = np.linspace(places.min(), places.max() + 1e-9, 21)
         return [
             {

@@ -98,7 +98,7 @@ class Comparison:
 
 
 def mean_auc(comparisons: list[Comparison], scores: Floats) -> Auc:
-    """The plain mean over questions, each with its column of `scores`. Those with one side alone are skipped."""
+    """The plain mean over the questions that have both sides, each with its column of `scores`."""
     found = [each.auc(scores[:, index]) for index, each in enumerate(comparisons)]
     kept = [auc for auc in found if auc.sample] or found
     return Auc(

@@ -71,7 +71,7 @@ def site_folds(training: Training, sites: Labels, settings: Evaluation) -> Plan:
 
 
 def drawn_folds(training: Training, model: DiagnosticEnsemble, budgeted: bool, settings: Evaluation) -> Plan:
-    """Deal the patients of each class evenly into folds: as many as asked for, unless the cohort needs others."""
+    """Deal each class's patients evenly into folds: as many as were asked for, if the cohort allows."""
     counts = patients_by_class(training.y, training.groups)
     patients, strata = patient_numbers(training), _strata(training, model)
     sides = _sides(training, model, strata) if budgeted else []
@@ -101,8 +101,8 @@ def drawn_folds(training: Training, model: DiagnosticEnsemble, budgeted: bool, s
     if not learnable:
         raise CohortError(
             f"Evaluation needs at least {_LEAST_TO_LEARN + 1} patients of each class, to learn from "
-            f"{_LEAST_TO_LEARN} and hold one out. The patients are: {_counted(training, np.arange(len(patients)))}. "
-            "Add patients, or merge or remove the rarest class."
+            f"{_LEAST_TO_LEARN} and hold one out. The patients are: "
+            f"{_counted(training, np.arange(len(patients)))}. Add patients, or merge or remove the rarest class."
         )
     notices = _why_changed(count, settings.folds, list(short), int(smaller_side))
     notices += [_loosen(side, folds, patients, model) for side in lacking]

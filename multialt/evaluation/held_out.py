@@ -14,17 +14,19 @@ from multialt.ensemble.diagnoses import Judgement, as_table, diagnosis_columns
 from multialt.ensemble.model import DiagnosticEnsemble
 from multialt.evaluation.discrimination import Comparison
 from multialt.evaluation.intervals import weights_among
+from multialt.evaluation.sequential import Replayed, replay_fold
 from multialt.rules.ballot import Ballot, Questions
 from multialt.rules.base import HEALTHY, NAMES_CLASS, SICK, Decision
 from multialt.rules.budgeted_majority import BudgetedMajority
 from multialt.rules.electorate import Tally
+from multialt.sequential.model import SequentialDiagnosis
 
 BUDGETS = (0.01, 0.02, 0.05, 0.1, 0.15, 0.2)
 
 
 @dataclass(eq=False)
 class Verdicts:
-    """Several systems' outcomes for the same rows, and whether each was an error. Shapes (n_rows, n_systems)."""
+    """Several systems' outcomes, and whether each was an error. Shapes (n_rows, n_systems)."""
 
     outcomes: Ints
     wrong: Bools
@@ -41,7 +43,7 @@ class Verdicts:
 
 @dataclass(eq=False)
 class HeldOut:
-    """Judged rows. Every attribute has one entry for each, so a row that is judged in three repeats has three.
+    """Judged rows. Each array has an entry for each, so a row that is judged in three repeats has three.
 
     Attributes
     ----------
@@ -61,6 +63,8 @@ class HeldOut:
         Of each alternative and nested block alone, and last of the baseline if there is one.
     at_budgets : Verdicts
         The model's at each of `budgets_to_try`.
+    paths : list of Replayed
+        For a sequential model, whose verdicts are those at the end of each path, one for each fold.
     """
 
     rows: Ints
@@ -77,6 +81,7 @@ class HeldOut:
     rival_evidence: Floats
     rivals: Verdicts
     at_budgets: Verdicts
+    paths: list[Replayed]
 
     @property
     def outcomes(self) -> Ints:
@@ -122,7 +127,6 @@ class Examiner:
         model = self.model
         judgement = model.judge(encoded)
         ballot, healthy = judgement.ballot, judgement.ballot.questions.healthy
-        diagnoses = as_table(diagnosis_columns(judgement, model.rule_, model.classes_), X.index)
         rival_evidence, alone = ballot.tally.pooled[:, :-1], self._alone(judgement)
         if self.baseline is not None:
             plain = self.baseline.ballot(encoded.values)
@@ -131,6 +135,15 @@ class Examiner:
         # The same guards stand before every rival, so that their referrals can be compared.
         rivals = [Judgement(ballot, each, judgement.doubts).decision for each in alone]
         others = [model.with_budget(each, each).judge(encoded, ballot).decision for each in self.budgets]
+        if isinstance(model, SequentialDiagnosis):  # the rivals have seen the full panel
+            paths = [replay_fold(model, X, model.classes_[y], patient_weights(patients, len(y)))]
+            judgement, diagnoses = paths[0].judgement, paths[0].diagnoses
+        else:
+            paths, diagnoses = (
+                [],
+                as_table(diagnosis_columns(judgement, model.rule_, model.classes_), X.index),
+            )
+        tally = judgement.ballot.tally
         return HeldOut(
             rows,
             y,
@@ -142,10 +155,11 @@ class Examiner:
             judgement.ballot.probabilities,
             judgement.ballot.evidence,
             np.isin(np.arange(len(y)), list(judgement.doubts)),
-            (ballot.tally.lower[:, -1] + ballot.tally.upper[:, -1]) / 2,
+            (tally.lower[:, -1] + tally.upper[:, -1]) / 2,
             rival_evidence,
             Verdicts.of(rivals, y, healthy),
             Verdicts.of(others, y, healthy),
+            paths,
         )
 
     def _alone(self, judgement: Judgement) -> list[Decision]:
@@ -167,6 +181,9 @@ def has_budget(model: DiagnosticEnsemble) -> bool:
 
 
 def budgets_to_try(model: DiagnosticEnsemble) -> list[float]:
+    """None for a sequential model, which has its own trade-off, and would walk every path again for each."""
+    if isinstance(model, SequentialDiagnosis):
+        return []
     return sorted({*BUDGETS, model.max_missed, model.max_false_alarms})
 
 
@@ -175,6 +192,8 @@ def joined(parts: list[Any]) -> Any:
     first = parts[0]
     if isinstance(first, pd.DataFrame):
         return pd.concat(parts, ignore_index=True)
+    if isinstance(first, list):
+        return [each for part in parts for each in part]
     if isinstance(first, np.ndarray):
         return np.concatenate(parts)
     return type(first)(*(joined([getattr(part, each.name) for part in parts]) for each in fields(first)))

@@ -19,7 +19,7 @@ _WORK_ROWS, _WORK_CELLS = 20_000, 1 << 22
 
 @dataclass(eq=False)
 class Shuffled:
-    """Some held-out rows, and the rise in each one's Brier score when each of the columns `names` is shuffled."""
+    """Some held-out rows, and the rise in each one's Brier score as each of `names` is shuffled."""
 
     names: list[str]
     rises: Floats
@@ -44,7 +44,8 @@ def shuffle_columns(
         trials = np.tile(values, (len(columns), rounds, 1))
         trials[np.arange(len(columns)), :, columns] = values[:, columns][donors].T
         probabilities = model.ballot(trials.reshape(-1, values.shape[1])).probabilities
-        errors[block].flat = squared_errors(probabilities, np.tile(y, len(columns) * rounds), healthy)
+        truths = np.tile(y, len(columns) * rounds)
+        errors[block] = squared_errors(probabilities, truths, healthy).reshape(len(columns), rounds, -1)
     rises = errors.mean(axis=1) - squared_errors(model.ballot(values).probabilities, y, healthy)
     names = model.schema_.names
     return Shuffled([names[column] for column in tried], rises, patients, sampled[y])

@@ -61,7 +61,7 @@ def margin_of(influence: Floats, patients: Ints, sample: int | None = None) -> f
 
 
 def mean(values: Floats, weights: Floats, patients: Ints) -> Measure:
-    """A weighted mean. Of differences between two systems on the same rows, its interval is the paired one."""
+    """A weighted mean. Of two systems' differences on the same rows, its interval is the paired one."""
     shares = weights / weights.sum()
     value = float((shares * values).sum())
     margin = margin_of(shares * (values - value), patients)

@@ -25,7 +25,7 @@ def table_measures(table: Floats) -> dict[str, Any]:
 
 
 def predictive_values(table: Floats, prevalence: float | None = None) -> dict[str, Any]:
-    """P(sick | sick), P(healthy | healthy) and P(sick | needs-exam), in the cohort or at another `prevalence`."""
+    """How likely each outcome is to be right, or a referral to be sick, in the cohort or at a `prevalence`."""
     sick_if = [_sick_if(table, outcome, prevalence) for outcome in range(len(OUTCOMES))]
     cleared = sick_if[HEALTHY]
     if cleared["value"] is not None:
@@ -39,14 +39,19 @@ def predictive_values(table: Floats, prevalence: float | None = None) -> dict[st
 
 
 def against_budget(rate: Measure, budget: float | None) -> Measure:
-    """Add the `budget` and a `verdict`. It is broken only if the exact 95% interval lies wholly above it."""
+    """Add the `budget` and a `verdict`. It is broken if the interval lies wholly above it.
+
+    Wilson's interval is too short for one error in a handful, so there the exact one must agree.
+    """
     if budget is None or rate["value"] is None:
         return rate
     patients, count = rate["patients"], rate["value"] * rate["patients"]
+    few = budget > 0 and patients < patients_needed(budget, None)
     if rate["value"] > budget + 1e-9:
-        verdict = BROKEN if betaincinv(count, patients - count + 1, 0.025) > budget else ABOVE
+        low = betaincinv(count, patients - count + 1, 0.025) if few else rate["low"]
+        verdict = BROKEN if min(low, rate["low"]) > budget else ABOVE
     else:
-        verdict = TOO_FEW if budget and patients < patients_needed(budget, None) else WITHIN
+        verdict = TOO_FEW if few else WITHIN
     return rate | {"budget": budget, "verdict": verdict}
 
 

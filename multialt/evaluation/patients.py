@@ -13,7 +13,7 @@ _STRONG = math.log(20)
 
 
 def doubtful_labels(study: Study) -> Bools:
-    """The rows whose label the held-out model contradicts: it has under 5%, and the evidence is 20 to 1 against.
+    """The rows whose label has a held-out probability under 5%, with the evidence 20 to 1 against it.
 
     Probability alone would mark every patient with a rare disease. Over repeats, most must agree.
     """

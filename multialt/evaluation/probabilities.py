@@ -19,6 +19,12 @@ def squared_errors(probabilities: Floats, y: Ints, healthy: int | None) -> Float
     return np.asarray(errors.sum(axis=1) if healthy is None else errors[:, healthy])
 
 
+def at_prevalence(weights: Floats, sick: Bools, prevalence: float) -> Floats:
+    """Reweigh the rows so that the sick have that share of the whole."""
+    observed = np.average(sick, weights=weights)
+    return np.asarray(weights * np.where(sick, prevalence / observed, (1 - prevalence) / (1 - observed)))
+
+
 def brier(errors: Floats, weights: Floats, patients: Ints) -> Measure:
     """The mean of `squared_errors`. They are skewed, so the interval is on the log scale."""
     plain = mean(errors, weights, patients)
@@ -45,7 +51,7 @@ def calibration(probability: Floats, event: Bools, weights: Floats, patients: In
 def calibration_curve(
     probability: Floats, event: Bools, weights: Floats, patients: Ints
 ) -> list[dict[str, Any]]:
-    """The observed share against the mean probability, in up to ten groups of at least about ten patients."""
+    """The observed share against the mean probability, in up to ten groups of ten patients or more."""
     count = np.count_nonzero(np.bincount(patients))
     edges = np.quantile(probability, np.linspace(0, 1, int(np.clip(count // 10, 1, 10)) + 1)[1:-1])
     group, points = edges.searchsorted(probability), []
@@ -59,7 +65,7 @@ def calibration_curve(
 
 
 def net_benefit(treated_above: Floats, sick: Bools, weights: Floats) -> Floats:
-    """True less false positives, weighted by the odds of each of `THRESHOLDS`, per patient (Vickers and Elkin).
+    """True positives less false ones times the odds of each of `THRESHOLDS`, per patient.
 
     A row is treated at every threshold up to its `treated_above`.
     """

@@ -39,7 +39,7 @@ def shifts(model: DiagnosticEnsemble, values: Floats, unread: Floats, patients: 
 
 
 def _differences(model: DiagnosticEnsemble, values: Floats) -> Floats:
-    """The change in each mean, in training's standard deviations; of categories, the largest change in a share.
+    """The change in each mean, in training's standard deviations; of categories, the largest change.
 
     The model's preparations hold training's means. A column that none of them standardises gets NaN.
     """

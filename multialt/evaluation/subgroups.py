@@ -1,5 +1,6 @@
 """The error rates overall, by subgroup and by disease."""
 
+import itertools
 from typing import Any
 
 import numpy as np
@@ -129,7 +130,7 @@ def _chosen(name: str, cells: "pd.Series[Any]") -> Levels:
     if len(names) > _MOST_AS_NUMBERS and not numbers.doubts:
         known = numbers.values[:, 0]
         cuts = np.unique(np.nanquantile(known, [0.25, 0.5, 0.75], method="lower"))
-        between = [f"over {low:g}, up to {high:g}" for low, high in zip(cuts, cuts[1:], strict=False)]
+        between = [f"over {low:g}, up to {high:g}" for low, high in itertools.pairwise(cuts)]
         labels = [f"up to {cuts[0]:g}", *between, f"over {cuts[-1]:g}"]
         return labels, np.where(np.isnan(known), -1, cuts.searchsorted(known))
     if len(names) > MOST_LEVELS:

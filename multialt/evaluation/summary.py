@@ -19,6 +19,7 @@ from multialt.evaluation.discrimination import mean_auc
 from multialt.evaluation.importance import summarise_importance
 from multialt.evaluation.intervals import share, undefined
 from multialt.evaluation.patients import doubtful_labels
+from multialt.evaluation.sequential import summarise_paths
 from multialt.evaluation.study import Study
 from multialt.rules.base import OUTCOMES
 
@@ -27,7 +28,7 @@ _LIBRARIES = ("multialt", "numpy", "scipy", "scikit-learn", "pandas")
 
 
 def summarise(study: Study) -> Summary:
-    """Everything statistical about a study, and no patient's row."""
+    """Everything statistical about a study."""
     held, questions = study.held, study.questions
     sick = held.sick(questions)
     table = information.outcome_table(sick, held.outcomes, held.side_weights(questions))
@@ -59,6 +60,7 @@ def summarise(study: Study) -> Summary:
         "evidence": curves.evidence_by_truth(study),
         "roc": curves.roc_curves(study, comparisons, ranked),
         "baseline": baseline_table(study.schema, study.values, study.y, questions.classes),
+        **({"sequential": summarise_paths(held.paths)} if held.paths else {}),
         **study.extras,
         "rerun": _rerun(study),
     }
@@ -89,8 +91,9 @@ def _account(study: Study) -> Summary:
             "max_missed": study.max_missed,
             "max_false_alarms": study.max_false_alarms,
             "confidence": model.confidence,
-            "weights": model.weights,
+            "weights": "learned" if model.block_.learns_weights else "given",
             "cutoffs_by": model.cutoffs_by,
+            "bounds": getattr(model, "bounds", None),
             "scales": sorted({each.scale for each in model.block_.preparations}),
             "prevalence": model.prevalence_,
             "promises": getattr(model.rule_, "promises_", []),
@@ -123,7 +126,7 @@ def _table_measures(study: Study, table: Floats) -> Summary:
 
 
 def _probability_measures(study: Study, scores: Floats) -> Summary:
-    """At a stated prevalence, the patients are weighted to it. With no healthy class, the likeliest is judged."""
+    """Patients are weighted to a stated prevalence. With no healthy class, the likeliest is judged."""
     held, healthy, stated = study.held, study.questions.healthy, study.config.data.prevalence
     probability, weights, found = scores.max(axis=1), held.side_weights(study.questions), Summary()
     event = scores.argmax(axis=1) == held.y if healthy is None else held.sick(study.questions)
@@ -131,7 +134,7 @@ def _probability_measures(study: Study, scores: Floats) -> Summary:
         observed = float(np.average(event, weights=weights))
         judged_at = stated if stated is not None and 0 < observed < 1 else observed
         if judged_at != observed:
-            weights = weights * np.where(event, judged_at / observed, (1 - judged_at) / (1 - observed))
+            weights = probabilities.at_prevalence(weights, event, judged_at)
         found["prevalence"] = {"cohort": observed, "model": study.model.prevalence_, "judged_at": judged_at}
         found["decision_curve"] = curves.decision_curve(study, probability, event, weights)
     calibration = probabilities.calibration(probability, event, weights, held.patients)

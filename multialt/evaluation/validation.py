@@ -26,7 +26,7 @@ def validate_model(model: DiagnosticEnsemble, cohort: Cohort, config: Config) ->
     subgroups = find_subgroups(cohort, model.schema_, values, model.cutoffs_by)
     held = Examiner(model).examine(cohort.X, encoded, rows, y, patients, 0)
     guard = model.guard_
-    gaps = np.ptp(guard.typical, axis=0) / np.maximum(guard.seen[1] - guard.seen[0], 1e-300)
+    gaps = np.ptp(guard.profiles.typical, axis=0) / np.maximum(guard.seen[1] - guard.seen[0], 1e-300)
     tried = np.argsort(-gaps, kind="stable")[: importance.MOST_TRIED]
     shuffled = importance.shuffle_columns(model, tried, values, y, patients, 1.0, config.evaluation.seed)
     moved = shifts(model, values, _unread(model.schema_, cohort.X, encoded), int(patients.max()) + 1)
@@ -57,15 +57,17 @@ def _true_classes(model: DiagnosticEnsemble, cohort: Cohort) -> Ints:
     places = [match_label(label, model.classes_.tolist()) for label in labels]
     if unknown := [label for label, place in zip(labels, places, strict=True) if place is None]:
         raise CohortError(
-            f"The model does not know the label {describe_classes(cohort.y[np.isin(cohort.y, unknown)])}. Its "
-            f"classes are: {listed(model.classes_)}. Rename the labels to match, or remove those rows."
+            f"The model does not know the label {describe_classes(cohort.y[np.isin(cohort.y, unknown)])}. "
+            f"Its classes are: {listed(model.classes_)}. Rename the labels to match, or remove those rows."
         )
     return np.array(places)[codes]
 
 
 def _unread(schema: Schema, X: pd.DataFrame, encoded: Encoded) -> Floats:
-    """Each column's share of doubtful cells. They are NaN, like blanks, so their rows are read again by column."""
+    """Each column's share of doubtful cells. They are NaN, like blanks, so they are read again."""
     rows, unread = list(encoded.doubts), np.zeros(len(schema.columns))
     for place in np.flatnonzero(np.isnan(encoded.values[rows]).any(axis=0)):
-        unread[place] = len(Schema([schema.columns[place]]).encode(X.iloc[rows, [place]]).doubts) / len(X)
+        unread[place] = len(
+            Schema([schema.columns[place]]).encode(X.take([place], axis=1).take(rows)).doubts
+        ) / len(X)
     return unread

@@ -13,7 +13,6 @@ from typing import Any
 import matplotlib.style
 from markupsafe import Markup
 from matplotlib.axes import Axes
-from matplotlib.backends.backend_svg import FigureCanvasSVG
 from matplotlib.figure import Figure
 from matplotlib.ticker import PercentFormatter
 
@@ -71,7 +70,7 @@ def picture(name: str, title: str, caption: str, draw: Callable[[], Axes]) -> Pi
         warnings.filterwarnings("ignore", "Glyph .* missing")  # the reader's fonts draw the text, not ours
         text, figure = io.StringIO(), draw().figure
         assert isinstance(figure, Figure)
-        FigureCanvasSVG(figure).print_svg(text, metadata=dict.fromkeys(("Creator", "Date", "Format", "Type")))
+        figure.savefig(text, format="svg", metadata=dict.fromkeys(("Creator", "Date", "Format", "Type")))
     return Picture(name, title, caption, text.getvalue())
 
 
@@ -96,11 +95,11 @@ def new_axes(
     return axes
 
 
-def row_axes(x_label: str, names: Sequence[str], **margins: float) -> Axes:
+def row_axes(x_label: str, names: Sequence[str], bottom: float = 0.52) -> Axes:
     """Axes with a named row at y = 0, 1, 2 and so on, from the top down."""
     labels = [short(name) for name in names]
     left = 0.25 + _LETTER * sum(1.25 if letter.isupper() else 1 for letter in max(labels, key=len))
-    axes = new_axes(x_label, height=0.24 * len(names) + 0.1, left=min(left, 2.6), **margins)
+    axes = new_axes(x_label, height=0.24 * len(names) + 0.1, left=min(left, 2.6), bottom=bottom)
     axes.set(yticks=[], ylim=(len(names) - 0.4, -0.6))
     axes.spines["left"].set_visible(False)
     for row, label in enumerate(labels):

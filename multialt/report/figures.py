@@ -10,6 +10,7 @@ from matplotlib.axes import Axes
 from multialt.evaluation.intervals import Measure
 from multialt.evaluation.summary import Summary
 from multialt.report import drawing
+from multialt.report.captions import captions
 from multialt.report.drawing import BLUE, COLOURS, DASHES, GREEN, GREY, INK, RED, YELLOW, Picture
 from multialt.report.tables import systems
 from multialt.report.wording import rate
@@ -19,41 +20,25 @@ _MOST_IMPORTANT, _MOST_AGREEING = 15, 16
 
 def pictures(summary: Summary) -> dict[str, Picture]:
     """Every figure that this summary has the numbers for, by name."""
-    differential = summary["healthy"] is None
-    zone = " The shaded zone lies between the cut-offs: those patients are referred."
-    has_cutoffs = summary["evidence"]["low"] or summary["evidence"]["high"]
-    assumed = "" if differential else f" Prevalence {rate(summary['prevalence']['judged_at'])}."
-    plans: list[tuple[Any, str, str, str, Callable[[Summary], Axes]]] = [
-        (True, "evidence", "Evidence by true class",
-         "The vote's median evidence on held-out patients."
-         + ((" A class is ruled out to the left of its cut-off." if differential else zone) if has_cutoffs else ""),
-         _evidence),
-        (summary["roc"]["sensitivity"], "roc", "ROC curve",
-         "Each class against the rest." if differential
-         else "At one mark only those called sick count as positive, and at the other the referred count too.",
-         _roc),
-        (True, "calibration", "Calibration",
-         f"Patients in groups by their probability, with 95% intervals. The diagonal is ideal.{assumed}", _calibration),
-        (not differential, "decision-curve", "Decision curve",
-         f"The gain from treating, for someone who would treat at a given risk. Higher is better.{assumed}",
-         _decision_curve),
-        (summary["trade_off"], "budget", "Referrals against budget",
-         "A looser budget refers fewer patients. The ring marks yours.", _budget),
-        (summary["auc"]["value"] is not None, "hierarchy", "The hierarchy and each voter's skill",
-         "Held-out AUC with 95% intervals. In brackets, each member's share of its block's vote.", _hierarchy),
-        (len(summary["alternatives"]) > 1, "agreement", "Agreement",
-         "The percentage of patients for whom two alternatives lean the same way. All leaned one way for "
-         f"{summary['agreement']['unanimous']:.0%}.", _agreement),
-        (summary.get("projection"), "projection", "Fisher projection",
-         "Each patient is placed by a discriminant that did not learn from them."
-         + " An ellipse holds about 80% of its class." * (len(summary["classes"]) > 2), _projection),
-        (summary["importance"], "importance", "Which measurements matter",
-         "How much worse held-out probabilities get when one is shuffled, with 95% intervals. Measurements that "
-         "say the same thing stand in for each other, so each scores low.", _importance),
-    ]  # fmt: skip
+    plans: dict[str, tuple[str, Callable[[Summary], Axes], object]] = {
+        "evidence": ("Evidence by true class", _evidence, True),
+        "roc": ("ROC curve", _roc, summary["roc"]["sensitivity"]),
+        "calibration": ("Calibration", _calibration, True),
+        "decision-curve": ("Decision curve", _decision_curve, "decision_curve" in summary),
+        "budget": ("Referrals against budget", _budget, summary["trade_off"]),
+        "hierarchy": (
+            "The hierarchy and each voter's skill",
+            _hierarchy,
+            summary["auc"]["value"] is not None,
+        ),
+        "agreement": ("Agreement", _agreement, len(summary["alternatives"]) > 1),
+        "projection": ("Fisher projection", _projection, summary.get("projection")),
+        "importance": ("Which measurements matter", _importance, summary["importance"]),
+    }
+    words = captions(summary)
     return {
-        name: drawing.picture(name, title, caption, functools.partial(draw, summary))
-        for wanted, name, title, caption, draw in plans
+        name: drawing.picture(name, title, words[name], functools.partial(draw, summary))
+        for name, (title, draw, wanted) in plans.items()
         if wanted
     }
 
@@ -61,7 +46,7 @@ def pictures(summary: Summary) -> dict[str, Picture]:
 def _histograms(x_label: str, sides: dict[str, tuple[list[float], list[float]]]) -> Axes:
     """The first side is filled, and the second hatched."""
     axes = drawing.new_axes(x_label, "Share of the class", top=drawing.legend_room(2))
-    looks = (
+    looks: Any = (
         {"facecolor": f"{RED}55", "edgecolor": RED},
         {"facecolor": "none", "edgecolor": BLUE, "hatch": "////"},
     )

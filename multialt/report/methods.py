@@ -27,14 +27,15 @@ def _data(summary: Summary) -> str:
         else f"'{summary['healthy']}' taken as healthy and any other label as sick"
     )
     blanks = (
-        f"Blank cells ({rate(summary['blank_cells'])} of all) were filled with the training median or commonest "
-        "category, and a patient was referred if plausible values for them would overturn the outcome. "
+        f"Blank cells ({rate(summary['blank_cells'])} of all) were filled with the training median or "
+        "commonest category, and a patient was referred if plausible values would overturn the outcome. "
     )
+    blanks *= bool(summary["blank_cells"]) and "sequential" not in summary
     scales = " or, by alternative, ".join(_SCALES[scale] for scale in summary["model"]["scales"])
     return (
-        f"We analysed {summary['patients']:,} patients{rows} with {len(summary['features']):,} measurements, using "
-        f"multialt {summary['rerun']['versions']['multialt']}. The reference standard was the column "
-        f"'{summary['target']}', with {truth}. {blanks if summary['blank_cells'] else ''}Numbers were {scales}. "
+        f"We analysed {summary['patients']:,} patients{rows} with {len(summary['features']):,} measurements, "
+        f"using multialt {summary['rerun']['versions']['multialt']}. The reference standard was the column "
+        f"'{summary['target']}', with {truth}. {blanks}Numbers were {scales}. "
         "A patient with an implausible value or an unseen category was referred."
     )
 
@@ -55,7 +56,8 @@ def _vote(summary: Summary) -> str:
     weights = "learnt" if summary["model"]["weights"] == "learned" else "equal" if equal else "preset"
     if len(summary["alternatives"]) == 1:
         return f"The model had one classifier ({_members(nodes)})."
-    return f"The model was a vote of {len(summary['alternatives'])} classifiers ({_members(nodes)}) with {weights} weights."
+    count = len(summary["alternatives"])
+    return f"The model was a vote of {count} classifiers ({_members(nodes)}) with {weights} weights."
 
 
 def _rule(summary: Summary) -> str:
@@ -76,10 +78,21 @@ def _rule(summary: Summary) -> str:
         else f"at most {rate(model['max_missed'])} of the sick would be called healthy and at most "
         f"{rate(model['max_false_alarms'])} of the healthy sick"
     )
+    if "sequential" in summary:
+        bounds = summary["model"]["bounds"]
+        stop = (
+            f"bounds set on held-out training paths{within} so that, approximately and {kept}, {aim}"
+            if bounds == "held-out"
+            else f"the textbook's '{bounds}' bounds, whose nominal aim was that {aim}"
+        )
+        return (
+            f"Tests were ordered one at a time, and stopped at {stop}. A patient whom no remaining test was "
+            "likely to settle was referred. Held-out patients' paths were replayed on their recorded results."
+        )
     return (
-        "Each classifier's scores on held-out training patients were calibrated to log likelihood ratios. Cut-offs "
-        f"were set on these{within} so that, approximately and {kept}, {aim}. More than half of the votes decided; "
-        "any other patient was referred for a further exam."
+        "Each classifier's scores on held-out training patients were calibrated to log likelihood ratios. "
+        f"Cut-offs were set on these{within} so that, approximately and {kept}, {aim}. More than half of the "
+        "votes decided; any other patient was referred for a further exam."
     )
 
 
@@ -88,10 +101,10 @@ def _design(summary: Summary) -> str:
         return "The model was frozen before it met this cohort, and nothing was refitted or recalibrated."
     baseline = "the same budget" if summary["model"]["max_missed"] is not None else "its own prediction"
     return (
-        f"Performance was estimated by {design(summary)} (seed {summary['rerun']['seed']}). Coding, imputation, "
-        "scaling, tuning, calibration and cut-offs were all learnt within the training folds. The comparator was "
-        "logistic regression on the standardised measurements with a unit ridge penalty, fitted in the same folds "
-        f"and deciding by {baseline}."
+        f"Performance was estimated by {design(summary)} (seed {summary['rerun']['seed']}). Coding, "
+        "imputation, scaling, tuning, calibration and cut-offs were all learnt within the training folds. "
+        "The comparator was logistic regression on the standardised measurements with a unit ridge penalty, "
+        f"fitted in the same folds and deciding by {baseline}."
     )
 
 
@@ -101,8 +114,8 @@ def _statistics(summary: Summary) -> str:
         sentences.append("The AUC is the mean over the classes of each against the rest.")
     else:
         sentences.append(
-            "Likelihood ratios have intervals by the log method. Sensitivity and specificity are given both for "
-            "decided patients and by intention to diagnose, where a referral counts as wrong."
+            "Likelihood ratios have intervals by the log method. Sensitivity and specificity are given "
+            "both for decided patients and by intention to diagnose, where a referral counts as wrong."
         )
     if summary["scheme"] != "validation":
         sentences.append("The AUC compares patients within a fold, unless the folds are too small for that.")

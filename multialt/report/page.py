@@ -18,7 +18,12 @@ if TYPE_CHECKING:
 def report_page(summary: Summary, pictures: "dict[str, Picture]") -> str:
     """The whole report. It has no script, and asks the network for nothing."""
     return render(
-        "report.html", s=summary, pictures=pictures, methods=methods(summary), yaml=_as_yaml(summary)
+        "report.html",
+        sequential="",
+        s=summary,
+        pictures=pictures,
+        methods=methods(summary),
+        yaml=_as_yaml(summary),
     )
 
 

@@ -59,7 +59,7 @@ class Result:
         return frames(self.summary)
 
     def write(self, out: PathLike) -> Path:
-        """Write summary.json, patients.csv, report.html and figures/ in a folder, and return the report's path.
+        """Write summary.json, patients.csv, report.html and figures/, and return the report's path.
 
         No file is replaced until all are whole.
         """

@@ -9,6 +9,7 @@ from multialt.evaluation.summary import Summary
 from multialt.report.wording import POINTS, THOUSANDTHS, count, estimate, interval, number, rate
 
 _RATIO, _SIGNED = "{:,.2f}", "{:+.3f}"
+FULL_PANEL = "The ensemble's figures are at the end of each path. The others had the full panel of tests."
 _SHOWN = ("sick", "needs-exam", "healthy")
 
 
@@ -43,7 +44,7 @@ def cell(measure: Measure, form: str = "{:.1%}") -> Cell:
             else Cell("∞", interval(measure, form))
         )
     verdict = measure.get("verdict", WITHIN)
-    flag = {WITHIN: "", BROKEN: "budget broken"}.get(verdict, verdict)
+    flag = str({WITHIN: "", BROKEN: "budget broken"}.get(verdict, verdict))
     return Cell(number(measure["value"], form), interval(measure, form), flag, verdict == BROKEN)
 
 
@@ -112,7 +113,7 @@ def accuracy(summary: Summary) -> Table:
         "referred_as_sick": "Referrals counted as sick",
         "referred_as_healthy": "Referrals counted as healthy",
     }
-    rows = [
+    rows: list[list[str | Cell]] = [
         [name, cell(summary["sensitivity"][way]), cell(summary["specificity"][way])]
         for way, name in ways.items()
     ]
@@ -148,7 +149,7 @@ def probabilities(summary: Summary) -> Table:
 def systems(summary: Summary) -> dict[str, dict[str, Any]]:
     """The ensemble, its members and the baseline. Brackets keep our names apart from any alternative's."""
     baseline = {"(logistic regression)": summary["logistic"]} if "logistic" in summary else {}
-    return {"(the ensemble)": summary} | summary["alternatives"] | summary["blocks"] | baseline
+    return {"(the ensemble)": summary, **summary["alternatives"], **summary["blocks"], **baseline}
 
 
 def rivals(summary: Summary) -> Table:
@@ -167,7 +168,7 @@ def differences(summary: Summary) -> Table:
     """Each alternative less the ensemble, and less the baseline, with paired intervals."""
     columns = [("auc_minus_ensemble", "AUC less the ensemble's", _SIGNED)]
     columns += [("auc_minus_logistic", "AUC less logistic regression's", _SIGNED)] * ("logistic" in summary)
-    columns += [("referred_minus_ensemble", "Referred less the ensemble's", POINTS)]
+    columns += [("referred_minus_ensemble", "Referred less the ensemble's, in points", POINTS)]
     return Table(
         ["Alternative", *(title for _, title, _ in columns)],
         [
@@ -184,16 +185,11 @@ def earns_its_keep(summary: Summary) -> str:
     gain, more = (
         _reversed(summary["logistic"][key]) for key in ("auc_minus_ensemble", "referred_minus_ensemble")
     )
-    verdict = (
-        "better than"
-        if gain["low"] > 0
-        else "worse than"
-        if gain["high"] < 0
-        else "not measurably differently from"
-    )
+    verdict = "higher" if gain["low"] > 0 else "lower" if gain["high"] < 0 else "not measurably different"
+    sent = "more" if more["low"] > 0 else "fewer" if more["high"] < 0 else "about as many"
     return (
-        f"The ensemble ranks patients {verdict} plain logistic regression: its AUC differs by "
-        f"{estimate(gain, _SIGNED)}, and its share referred by {estimate(more, POINTS)}."
+        f"Against plain logistic regression, the ensemble's AUC is {verdict}: {estimate(gain, _SIGNED)}. "
+        f"It refers {sent} patients: {estimate(more, POINTS)} percentage points."
     )
 
 
@@ -202,7 +198,7 @@ def trade_off(summary: Summary) -> Table:
     points, own = summary["trade_off"], (summary["model"]["max_missed"], summary["model"]["max_false_alarms"])
     lines: dict[float, list[str | Cell]] = {}
     for each in points:
-        label = Cell(rate(each["max_missed"]), f"got {number(each['missed'])}")
+        label = Cell(rate(each["max_missed"]), f"measured {number(each['missed'])}")
         chosen = (each["max_missed"], each["max_false_alarms"]) == own
         lines.setdefault(each["max_missed"], [label]).append(
             Cell(f"{each['referred']:.0%}", flag="yours" * chosen)
@@ -210,7 +206,7 @@ def trade_off(summary: Summary) -> Table:
     if summary["healthy"] is None:
         return Table(["Budget for ruling out", "Referred"], list(lines.values()))
     first = points[: len(lines)]
-    got: list[str | Cell] = ["False alarms got", *(number(each["false_alarms"]) for each in first)]
+    got: list[str | Cell] = ["False alarms measured", *(number(each["false_alarms"]) for each in first)]
     header = ["Missed ↓, false alarms →", *(rate(each["max_false_alarms"]) for each in first)]
     return Table(header, [*lines.values(), got])
 

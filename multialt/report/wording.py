@@ -1,17 +1,19 @@
 """Numbers as text, and the answer in three sentences."""
 
+import re
+
 from multialt.evaluation.intervals import Measure
 from multialt.evaluation.outcomes import ABOVE, BROKEN
 from multialt.evaluation.summary import Summary
 
-PERCENT, POINTS, THOUSANDTHS = "{:.1%}", "{:+.1%}", "{:.3f}"
+PERCENT, POINTS, THOUSANDTHS = "{:.1%}", "{:+.1%} points", "{:.3f}"
 RESEARCH_ONLY = "multialt is a research tool, not an approved medical device."
 
 
 def number(value: float | None, form: str = PERCENT) -> str:
     if value is None:
         return "–"
-    text = form.format(value)
+    text = form.format(value).removesuffix("% points")
     return text.replace("-", "−") if text.strip("+-0.%") else text.lstrip("+-")
 
 
@@ -59,12 +61,18 @@ def answer(summary: Summary) -> list[str]:
         return [
             f"Of {who}, none could be decided: all were referred for a further exam.",
             "So no error was made, and nothing was gained.",
-            "The cohort is too small for this budget, or the measurements say too little about the diagnosis.",
+            "The cohort is too small for this budget, or the measurements say too little.",
         ]
     decided = (
         f"Of {who}, {1 - referred:.0%} were decided and {referred:.0%} were referred for a further exam."
     )
     return [decided, _errors(summary), _verdict(summary)]
+
+
+def shareable(warning: str) -> str:
+    """A warning without the values and row numbers of the cells that it points to."""
+    bare = re.sub(r" \S+ \(row [\d,]+\)", "", warning)
+    return warning if bare == warning else f"{bare} The cells are listed in summary.json."
 
 
 def design(summary: Summary) -> str:
@@ -82,8 +90,8 @@ def _errors(summary: Summary) -> str:
     missed, alarms = summary["missed"], summary["false_alarms"]
     if summary["healthy"] is None:
         return (
-            f"The right diagnosis was named for {number(summary['named_rightly']['value'])} of all patients and a "
-            f"wrong one for {number(summary['named_wrongly']['value'])}; the true one was ruled out for "
+            f"The right diagnosis was named for {number(summary['named_rightly']['value'])} of all patients "
+            f"and a wrong one for {number(summary['named_wrongly']['value'])}; the true one was ruled out for "
             f"{number(missed['value'])} (95% interval {interval(missed)})."
         )
     parts = [
@@ -109,6 +117,7 @@ def _verdict(summary: Summary) -> str:
         return f"That breaks the budget of {budgets(broken)}."
     if above := [name for name, each in rates.items() if each["verdict"] == ABOVE]:
         return f"That is above the budget of {budgets(above)}, though by no more than chance could explain."
+    within = f"That is within the budget of {budgets(list(rates))}"
     if any(each["high"] > each["budget"] for each in rates.values()):
-        return f"That is within the budget of {budgets(list(rates))}, though this many patients cannot rule out more."
-    return f"That is within the budget of {budgets(list(rates))}, even at the top of the intervals."
+        return f"{within}, though with this many patients the true rates could be above it."
+    return f"{within}, even at the top of the intervals."

@@ -1,0 +1,68 @@
+"""A frozen model on an outside cohort."""
+
+import numpy as np
+import pytest
+from sklearn.metrics import roc_auc_score
+
+import multialt
+from multialt.errors import CohortError, ConfigError
+from tests.evaluation.cohorts import evaluated, made_up
+
+
+def cohort(seed):
+    table = made_up({"well": 120, "ill": 80}, seed=seed).assign(ward=["a", "b"] * 100)
+    return table.assign(subject=[f"S{seed}-{row}" for row in range(200)])
+
+
+@pytest.fixture(scope="module")
+def model():
+    return evaluated(cohort(1), folds=2).model
+
+
+def test_it_measures_what_diagnose_says(model):
+    outside = cohort(2)
+    result = multialt.validate(model, outside.iloc[:, ::-1].replace({"well": "WELL"}))
+    diagnoses = model.diagnose(outside)
+    assert result.patients["outcome"].tolist() == diagnoses["outcome"].tolist()
+    assert result.patients["subject"].tolist() == outside["subject"].tolist()
+    assert result.summary["auc"]["value"] == pytest.approx(
+        roc_auc_score(outside["truth"] == "ill", diagnoses["probability"])
+    )
+    assert not result.tables["shift"]["shifted"].any()
+    assert result.summary["warnings"] == model.warnings_
+
+
+def test_it_names_the_measurements_that_shifted(model):
+    outside = cohort(2).assign(x3=np.nan, ward=["a", "b", "a", "b", "new"] * 40)
+    outside["x1"] += 1
+    result = multialt.validate(model, outside)
+    shift = result.tables["shift"]
+    assert set(shift.index[shift["shifted"]]) == {"x1", "x3", "ward"}
+    assert shift.loc["x1", "difference"] == pytest.approx(1, abs=0.25)
+    assert shift.loc["ward", ["implausible", "missing"]].tolist() == pytest.approx([0.2, 0])
+    assert any("shifted" in warning and "x1" in warning for warning in result.summary["warnings"])
+
+
+def test_the_training_cohort_is_recognised(model):
+    assert any(
+        "this very cohort" in warning for warning in multialt.validate(model, cohort(1)).summary["warnings"]
+    )
+
+
+@pytest.mark.parametrize(("truth", "absent", "rows"), [("ill", "false_alarms", 30), ("well", "missed", 1)])
+def test_a_cohort_of_one_class_says_what_is_undefined(model, tmp_path, truth, absent, rows):
+    summary = multialt.validate(
+        model, cohort(2).query("truth == @truth")[:rows], tmp_path, prevalence=0.1
+    ).summary
+    assert summary[absent]["value"] is None
+    assert summary["auc"]["why"] == "it needs patients of two classes"
+    assert summary[absent]["why"] in (tmp_path / "report.html").read_text()
+
+
+def test_what_cannot_be_validated_is_refused(model):
+    with pytest.raises(CohortError, match=r"does not know the label normal \(120\).*ill, well"):
+        multialt.validate(model, cohort(2).replace({"well": "normal"}))
+    with pytest.raises(CohortError, match="lacks: 'x0'"):
+        multialt.validate(model, cohort(2).drop(columns="x0"))
+    with pytest.raises(ConfigError, match="takes no 'max_missed'"):
+        multialt.validate(model, cohort(2), max_missed=0.1)
