@@ -16,7 +16,7 @@ from multialt.ensemble.model import DiagnosticEnsemble
 from multialt.ensemble.training import Training
 from multialt.errors import CohortError, ConfigError, listed
 from multialt.evaluation import description, importance
-from multialt.evaluation.folds import Fold, drawn_folds, patient_numbers, site_folds
+from multialt.evaluation.folds import Fold, Side, budget_sides, drawn_folds, fold_budget, site_folds
 from multialt.evaluation.held_out import Examiner, HeldOut, budgets_to_try, joined
 from multialt.evaluation.study import Study
 from multialt.evaluation.subgroups import find_subgroups
@@ -41,7 +41,7 @@ class _Work:
     model: DiagnosticEnsemble
     cohort: Cohort
     y: Ints
-    patients: Ints
+    sides: list[Side]
     budgeted: bool
 
     @property
@@ -65,13 +65,23 @@ class _Work:
                 raise CohortError(f"With fold {fold.name} held out: {error}") from error
 
     def _fold(self, number: int, fold: Fold, shuffles: bool) -> _Part:
-        cohort, model = self.cohort, clone(self.model).set_params(**fold.budget)
-        groups = None if cohort.groups is None else cohort.groups[fold.train]
-        training = model.encode_cohort(cohort.X.iloc[fold.train], cohort.y[fold.train], groups)
+        cohort, train = self.cohort, fold.train
+        wanted = [(self.model.max_missed, self.model.max_false_alarms), *((b, b) for b in self.budgets)]
+        own, *others = (
+            fold_budget(
+                {"max_missed": missed, "max_false_alarms": alarms}, self.model.confidence, self.sides, fold
+            )
+            for missed, alarms in wanted
+        )
+        model, groups = (
+            clone(self.model).set_params(**own),
+            None if cohort.groups is None else cohort.groups[train],
+        )
+        training = model.encode_cohort(cohort.X.iloc[train], cohort.y[train], groups)
         model.learn(training)
-        X, y, patients = cohort.X.iloc[fold.test], self.y[fold.test], self.patients[fold.test]
+        X, y, patients = cohort.X.iloc[fold.test], self.y[fold.test], fold.patients[fold.test]
         encoded = model.schema_.encode(X)
-        examiner = Examiner(model, self._baseline(model, training), self.budgets, self.budgeted)
+        examiner = Examiner(model, self._baseline(model, training), others, self.budgeted)
         held, shuffled = examiner.examine(X, encoded, fold.test, y, patients, number), None
         if shuffles:
             differences = description.class_differences(
@@ -106,12 +116,13 @@ def cross_validate(
     training = clone(model).encode_cohort(cohort.X, cohort.y, cohort.groups)
     subgroups = find_subgroups(cohort, training.schema, training.values, model.cutoffs_by)
     budgeted = config.decision.rule_and_options()[0].factory is BudgetedMajority
+    sides = budget_sides(training, model) if budgeted and cohort.sites is None else []
     if cohort.sites is None:
-        plan = drawn_folds(training, model, budgeted, config.evaluation)
+        plan = drawn_folds(training, model, sides, config.evaluation)
     else:
         plan = site_folds(training, cohort.sites, config.evaluation)
     shared = clone(model).set_params(n_jobs=workers.threads_each(len(plan.folds) + 1))
-    work = _Work(shared, cohort, training.y, patient_numbers(training), budgeted)
+    work = _Work(shared, cohort, training.y, sides, budgeted)
     first_repeat = len(plan.folds) // plan.repeats
     tasks = [functools.partial(work.fold, n, fold, n < first_repeat) for n, fold in enumerate(plan.folds)]
     (whole, extras), *parts = workers.run([work.whole, *tasks], config, progress)

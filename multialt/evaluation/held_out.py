@@ -118,7 +118,7 @@ class Examiner:
 
     model: DiagnosticEnsemble
     baseline: DiagnosticEnsemble | None = None
-    budgets: list[float] = field(default_factory=list)
+    budgets: list[dict[str, float]] = field(default_factory=list)
     solo: bool = False
 
     def examine(
@@ -134,7 +134,7 @@ class Examiner:
             alone.append(self.baseline.rule_.decide(plain))
         # The same guards stand before every rival, so that their referrals can be compared.
         rivals = [Judgement(ballot, each, judgement.doubts).decision for each in alone]
-        others = [model.with_budget(each, each).judge(encoded, ballot).decision for each in self.budgets]
+        others = [model.with_budget(**each).judge(encoded, ballot).decision for each in self.budgets]
         if isinstance(model, SequentialDiagnosis):  # the rivals have seen the full panel
             paths = [replay_fold(model, X, model.classes_[y], patient_weights(patients, len(y)))]
             judgement, diagnoses = paths[0].judgement, paths[0].diagnoses

@@ -7,7 +7,7 @@ import pytest
 from multialt import DiagnosticEnsemble
 from multialt.config.sections import Evaluation
 from multialt.errors import CohortError
-from multialt.evaluation.folds import drawn_folds, site_folds
+from multialt.evaluation.folds import budget_sides, drawn_folds, fold_budget, site_folds
 from multialt.rules.budget import rank
 from tests.evaluation.cohorts import QUICK, evaluated, made_up
 
@@ -15,7 +15,8 @@ from tests.evaluation.cohorts import QUICK, evaluated, made_up
 def planned(table, groups=None, folds=5, repeats=1, **options):
     model = DiagnosticEnsemble(healthy="well", **options)
     training = model.encode_cohort(table.drop(columns="truth"), table["truth"], groups)
-    return drawn_folds(training, model, True, Evaluation(folds=folds, repeats=repeats))
+    sides = budget_sides(training, model)
+    return drawn_folds(training, model, sides, Evaluation(folds=folds, repeats=repeats)), sides
 
 
 @pytest.mark.parametrize(("few", "option"), [("ill", "max_missed"), ("well", "max_false_alarms")])
@@ -34,11 +35,12 @@ def planned(table, groups=None, folds=5, repeats=1, **options):
 )
 def test_every_fold_can_decide_if_the_saved_model_can(few, option, count, confidence, folds):
     table = made_up({"well": 150, "ill": 150} | {few: count})
-    plan = planned(table, confidence=confidence)
+    plan, sides = planned(table, confidence=confidence)
     assert len(plan.folds) == folds
     assert bool(plan.notices) == (folds != 5)
     for fold in plan.folds:
-        left, budget = (table["truth"][fold.train] == few).sum(), fold.budget.get(option, 0.05)
+        left = (table["truth"][fold.train] == few).sum()
+        budget = fold_budget({"max_missed": 0.05, "max_false_alarms": 0.05}, confidence, sides, fold)[option]
         assert rank(left, budget, confidence) == rank(count, 0.05, confidence)
         assert budget < 0.053
 
@@ -50,6 +52,8 @@ def test_with_barely_enough_sick_the_evaluation_describes_the_saved_model(sick):
     cleared = (result.model.diagnose(fresh)["outcome"] == "healthy").mean()
     assert cleared > 0.8
     assert result.summary["table"]["healthy"]["healthy"] / 80 == pytest.approx(cleared, abs=0.1)
+    own = result.tables["trade_off"].query("max_missed == max_false_alarms == 0.05")
+    assert own["referred"].item() == result.summary["referred"]["value"]
     assert "folds, not 5" in result.summary["notices"][0]
 
 
@@ -58,7 +62,7 @@ def test_folds_are_raised_for_a_subgroup_with_cutoffs_of_its_own():
     table["sex"] = np.where(
         table.groupby("truth").cumcount() < np.where(table["truth"] == "ill", 22, 100), "f", "m"
     )
-    assert len(planned(table, cutoffs_by="sex").folds) == 8
+    assert len(planned(table, cutoffs_by="sex")[0].folds) == 8
 
 
 def test_three_sick_get_fewer_folds_and_no_flattering_headline():
@@ -89,7 +93,7 @@ def test_too_few_are_refused_with_the_counts(counts, message):
 def test_repeats_hold_each_patient_out_once_each_and_whole():
     groups = np.random.default_rng(0).integers(0, 40, 160)
     table = made_up({"well": 160}).assign(truth=np.where(groups % 3, "well", "ill"))
-    plan = planned(table, groups, repeats=3)
+    plan, _ = planned(table, groups, repeats=3)
     assert np.bincount(np.concatenate([fold.test for fold in plan.folds])).tolist() == [3] * 160
     assert not any(set(groups[fold.train]) & set(groups[fold.test]) for fold in plan.folds)
     assert len({tuple(fold.test) for fold in plan.folds}) == 15
