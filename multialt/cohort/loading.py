@@ -138,7 +138,7 @@ class Loaded:
                 f"Row {rows[bad[0]]}, column {quoted(name)}: {why_no_number(cells[bad[0]])}. Write a plain "
                 f"number, with no unit or thousands separator, or leave the cell blank."
                 f"{others} If the column is not numeric, leave it out with "
-                "--ignore, or make it categorical under data.columns in the YAML (in Python, roles=)."
+                "--ignore, or make it categorical under data.columns in the YAML (in Python, columns=)."
             )
         return np.asarray(values)
 

@@ -27,7 +27,7 @@ def read_table(
     sheet: str | int | None = None,
     encoding: str | None = None,
     header: bool = True,
-    roles: Mapping[str, Role] = {},
+    columns: Mapping[str, Role] = {},
 ) -> pd.DataFrame:
     """Read CSV, TSV, xlsx, xls, ods, Parquet, SPSS or Stata into a typed DataFrame.
 
@@ -47,7 +47,7 @@ def read_table(
         Of a text file. By default it is detected.
     header : bool
         If False, the columns are named "1", "2", "3".
-    roles : mapping of column name to "numeric", "categorical" or "ignore"
+    columns : mapping of column name to "numeric", "categorical" or "ignore"
         Overrides the types that are found. An ignored column is returned as written.
 
     Raises
@@ -56,17 +56,17 @@ def read_table(
         If the file is damaged or ambiguous. The message names the row and the column.
     """
     wanted = [str(name) for name in (target, id) if name is not None]
-    texts = [*wanted, *(name for name, role in roles.items() if role != "numeric")]
+    texts = [*wanted, *(name for name, role in columns.items() if role != "numeric")]
     request = Request(wanted, texts, sheet, encoding, header)
     table = Loaded.from_file(path, request, None if target is None else str(target))
     names = Names(table.names)
-    given = roles_by_place(names, roles)
+    given = roles_by_place(names, columns)
     if id is not None:
         given[names.require(id, "to be the id")] = "ignore"
     labels = None if target is None else names.find(target)
     # With no target any column may be the labels, among which NA is a class.
     blanks = NO_LABEL if target is None else NO_CATEGORY
-    columns = {
+    read = {
         place: Tally(cells).respelt(NO_LABEL)
         if place == labels
         else typed(table, place, given.get(place), blanks)
@@ -75,7 +75,7 @@ def read_table(
     for notice in table.notices:
         if notice.startswith(("Row ", "Column ")):
             warnings.warn(notice, stacklevel=2)
-    return table.frame(columns)
+    return table.frame(read)
 
 
 def typed(table: Loaded, place: int, role: Role | None, blanks: frozenset[str] = NO_CATEGORY) -> Cells:

@@ -71,7 +71,7 @@ class Voter(PlainState, part="voter"):
             raise
         except Exception as error:
             raise PluginError(
-                f"The alternative '{self.name}' failed: {type(error).__name__}: {error}. Fix or remove it."
+                f"The alternative '{self.name}' failed: {type(error).__name__}: {error}"
             ) from error
 
 
