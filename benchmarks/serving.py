@@ -27,7 +27,16 @@ CLIENTS = 16
 ROUNDS, ROUND_REQUESTS, ROUND_SECONDS = 5, 4_000, 8
 UPLOAD_PATIENTS = 190_000
 _COMMAND = [sys.executable, "-m", "multialt"]
-_HEADER = ["Round", "Requests", "Errors", "Requests a second", "Median ms", "99% ms", "Server MB"]
+_HEADER = [
+    "Round",
+    "Requests",
+    "Errors",
+    "Requests a second",
+    "Median ms",
+    "99% ms",
+    "Server CPU ms",
+    "Server MB",
+]
 
 Case = tuple[bytes, str]  # a request's body, and the outcome that its reply must have
 
@@ -79,20 +88,20 @@ def _rounds(port: int, server: psutil.Process, cases: list[Case], upload: bytes)
     def memory() -> str:
         return f"{server.memory_info().rss / 1e6:.1f}"
 
-    _load(port, cases, 10 * CLIENTS)
+    _load(port, server, cases, 10 * CLIENTS)
     for number in range(1, ROUNDS + 1):
-        yield [number, *_load(port, cases, ROUND_REQUESTS), memory()]
+        yield [number, *_load(port, server, cases, ROUND_REQUESTS), memory()]
     with ThreadPoolExecutor(1) as pool:
         uploading = pool.submit(_upload, port, upload)
-        figures = _load(port, cases, ROUND_REQUESTS)
+        figures = _load(port, server, cases, ROUND_REQUESTS)
         if uploading.result() != UPLOAD_PATIENTS:
             raise RuntimeError("The upload's reply does not have a row for each patient.")
     yield [f"Beside an upload of {UPLOAD_PATIENTS:,} patients", *figures, memory()]
 
 
-def _load(port: int, cases: list[Case], requests: int) -> list[object]:
+def _load(port: int, server: psutil.Process, cases: list[Case], requests: int) -> list[object]:
     """Send up to `requests`. An error is any failure, or an outcome that is not the model's own."""
-    start = time.perf_counter()
+    start, cpu = time.perf_counter(), sum(server.cpu_times()[:2])
 
     def client(first: int) -> list[tuple[float, bool]]:
         replies = []
@@ -108,7 +117,9 @@ def _load(port: int, cases: list[Case], requests: int) -> list[object]:
         waits, right = np.concatenate(list(pool.map(client, range(CLIENTS)))).T
     rate = right.sum() / (time.perf_counter() - start)
     median, slow = np.percentile(1000 * waits, [50, 99])
-    return [f"{len(waits):,}", int((right == 0).sum()), f"{rate:,.0f}", f"{median:.0f}", f"{slow:.0f}"]
+    each = 1000 * (sum(server.cpu_times()[:2]) - cpu) / len(waits)
+    errors = int((right == 0).sum())
+    return [f"{len(waits):,}", errors, f"{rate:,.0f}", f"{median:.0f}", f"{slow:.0f}", f"{each:.1f}"]
 
 
 def _connect(port: int, seconds: float) -> http.client.HTTPConnection:
