@@ -35,6 +35,7 @@ def fit(out: Path, config_file: Path | None, **options: Any) -> None:
 
 def _show_budget(model: "DiagnosticEnsemble") -> None:
     from multialt.cli import console
+    from multialt.sequential.model import SequentialDiagnosis
 
     if promises := getattr(model.rule_, "promises_", None):
         console.show_table(
@@ -53,5 +54,10 @@ def _show_budget(model: "DiagnosticEnsemble") -> None:
         )
         kept = f"with probability {model.confidence:g}" if model.confidence else "on average over cohorts"
         console.say(f"The budget is kept approximately, {kept}. 'multialt evaluate' measures it.")
+    if isinstance(model, SequentialDiagnosis):
+        console.say(
+            f"The full panel costs {model.prices_.full:,.2f}. 'multialt diagnose' reads a blank as not yet "
+            "measured, and names the next exam."
+        )
     if model.prevalence_ is not None:
         console.say(f"Probabilities assume a prevalence of {model.prevalence_:.1%}.")

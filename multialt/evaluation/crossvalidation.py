@@ -1,6 +1,7 @@
 """Fit a model in every fold, learning everything there: column types, preparation, tuning and cut-offs."""
 
 import functools
+from collections.abc import Collection, Iterable, Mapping
 from dataclasses import dataclass
 from typing import Any
 
@@ -9,6 +10,7 @@ from sklearn.base import clone
 
 from multialt.arrays import Ints
 from multialt.cohort.cohort import Cohort
+from multialt.cohort.labels import match_label
 from multialt.config.settings import Config
 from multialt.ensemble.block import Progress
 from multialt.ensemble.guards import levels_of
@@ -78,6 +80,7 @@ class _Work:
             None if cohort.groups is None else cohort.groups[train],
         )
         training = model.encode_cohort(cohort.X.iloc[train], cohort.y[train], groups)
+        _forget(model, training.left_out)
         model.learn(training)
         X, y, patients = cohort.X.iloc[fold.test], self.y[fold.test], fold.patients[fold.test]
         encoded = model.schema_.encode(X)
@@ -146,6 +149,25 @@ def cross_validate(
         _barred_warning(barred) if barred and not _is_barred(whole) else [],
         extras,
     )
+
+
+def _forget(model: DiagnosticEnsemble, lost: Collection[str]) -> None:
+    """A rare flag is constant in some fold, and so left out there. Settings that name it must let it go."""
+
+    def kept(names: Iterable[str]) -> list[str]:
+        return [name for name in names if match_label(name, lost) is None]
+
+    def without(entry: Any) -> Any:
+        if isinstance(entry, list):
+            return list(map(without, entry))
+        if not isinstance(entry, Mapping):
+            return entry
+        inner = {"features": kept, "alternatives": without}
+        return {key: inner[key](value) if key in inner and value else value for key, value in entry.items()}
+
+    if lost:
+        model.alternatives = without(model.alternatives)
+        model.ranges = {name: model.ranges[name] for name in kept(model.ranges)} if model.ranges else None
 
 
 def _is_barred(model: DiagnosticEnsemble) -> bool:

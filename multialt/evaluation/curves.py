@@ -5,14 +5,12 @@ from typing import Any
 import numpy as np
 
 from multialt.arrays import Bools, Floats
-from multialt.evaluation.description import MOST_CLASSES_SHOWN
+from multialt.evaluation.description import MOST_CLASSES_SHOWN, bin_count
 from multialt.evaluation.discrimination import ROC_GRID, Comparison
 from multialt.evaluation.held_out import has_budget
 from multialt.evaluation.probabilities import THRESHOLDS, net_benefit
 from multialt.evaluation.study import Study
 from multialt.rules.base import HEALTHY, SICK
-
-_BINS = 30
 
 
 def evidence_by_truth(study: Study) -> dict[str, Any]:
@@ -25,7 +23,7 @@ def evidence_by_truth(study: Study) -> dict[str, Any]:
         evidence, yes = held.medians[:, 0], held.sick(questions)
         weights, names = held.weights, ("truly sick", "truly healthy")
     low, high = np.quantile(evidence, [0.005, 0.995])
-    edges = np.linspace(min(low, -1.0), max(high, 1.0), _BINS + 1)
+    edges = np.linspace(min(low, -1.0), max(high, 1.0), bin_count(held.patients.max() + 1) + 1)
     inside = evidence.clip(edges[0], edges[-1])
     shares = {
         name: np.histogram(inside[side], edges, weights=weights[side])[0] / (weights[side].sum() or 1)

@@ -109,6 +109,11 @@ def odds_ratios(model: DiagnosticEnsemble, training: Training) -> dict[str, Any]
     return {"alternative": voter.name} | asdict(found)
 
 
+def bin_count(patients: int) -> int:
+    """How many bins a histogram of so many patients can bear."""
+    return int(np.clip(1.4 * np.sqrt(patients), 8, 40))
+
+
 def _is_logistic(estimator: Any) -> bool:
     """Whether it is logistic regression, perhaps tuned or wrapped."""
     if isinstance(estimator, list):
@@ -150,7 +155,7 @@ def _projection(
     contrasts = scores[:, 1:] - scores[:, :1]
     if len(shown) == 2:
         places = contrasts / column_spread(contrasts) * (-1 if healthy == 1 else 1)  # the sick to the right
-        edges = np.linspace(places.min(), places.max() + 1e-9, 21)
+        edges = np.linspace(places.min(), places.max() + 1e-9, bin_count(len(y)) + 1)
         return [
             {
                 "class": label,

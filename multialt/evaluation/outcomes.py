@@ -25,7 +25,7 @@ def table_measures(table: Floats) -> dict[str, Any]:
 
 
 def predictive_values(table: Floats, prevalence: float | None = None) -> dict[str, Any]:
-    """How likely each outcome is to be right, or a referral to be sick, in the cohort or at a `prevalence`."""
+    """How often a decision is right, and a referred patient sick: in the cohort, or at a `prevalence`."""
     sick_if = [_sick_if(table, outcome, prevalence) for outcome in range(len(OUTCOMES))]
     cleared = sick_if[HEALTHY]
     if cleared["value"] is not None:

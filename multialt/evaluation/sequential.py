@@ -9,7 +9,7 @@ import numpy as np
 import pandas as pd
 from numpy.typing import ArrayLike
 
-from multialt.arrays import Floats, Ints, Labels
+from multialt.arrays import Floats, Ints, Labels, fixed_generator
 from multialt.cohort.labels import match_label
 from multialt.ensemble.diagnoses import Judgement
 from multialt.rules.base import NEEDS_EXAM, OUTCOMES
@@ -33,8 +33,8 @@ class Replayed:
     diagnoses : DataFrame
         What `diagnose` says there, then the `path`, its number of `tests` and its `cost`.
     measures : dict
-        Each row's `cost`, `tests` and whether it was `referred` or `forced`; with `full_` in front, the same for
-        every test that the row has and the ensemble's outcome.
+        Each row's `cost`, `tests` and whether it was `referred` or `forced`. With `full_` in front, the same
+        for every test that the row has and the ensemble's outcome.
     curve : dict
         For each `min_chance` from the model's own up, each row's cost and whether it is referred.
     ordered : DataFrame
@@ -168,7 +168,7 @@ def _usual_paths(diagnoses: pd.DataFrame, weights: Floats) -> list[dict[str, Any
 
 def _traces(model: SequentialDiagnosis, replay: Replay, counts: Ints, y: Labels) -> list[dict[str, Any]]:
     """The paths of a few rows, drawn from each class in turn. An endless bound is None."""
-    shuffled = np.random.default_rng(0).permutation(len(y))
+    shuffled = fixed_generator().permutation(len(y))
     turns = pd.Series(y[shuffled]).groupby(y[shuffled]).cumcount().to_numpy()
     healthy = model.policy_.questions.healthy
     return [

@@ -1,5 +1,6 @@
 """Run the folds through joblib: in threads here, or on a Dask cluster."""
 
+import re
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager
 from dataclasses import dataclass
@@ -14,6 +15,7 @@ from multialt.errors import ConfigError, PluginError, import_extra
 from multialt.parallel import worker_count
 
 _PATIENCE = 10
+_EXAMPLE = "tcp://127.0.0.1:8786"
 
 
 @dataclass(frozen=True)
@@ -59,12 +61,14 @@ class Workers:
 
 def _connect(address: str) -> Any:
     distributed = import_extra("distributed", "cluster")
+    if not re.search(r"\w]?:\d+$", address):
+        raise ConfigError(f"'{address}' is no scheduler's address. Give its host and port, as in {_EXAMPLE}.")
     try:
         return distributed.Client(address, timeout=_PATIENCE, set_as_default=False)
     except (OSError, ValueError) as error:
         raise ConfigError(
             f"Cannot reach a Dask scheduler at {address} ({error}). Check the address, such as "
-            "tcp://127.0.0.1:8786, and that 'dask scheduler' runs there; or leave out --scheduler."
+            f"{_EXAMPLE}, and that 'dask scheduler' runs there; or leave out --scheduler."
         ) from error
 
 

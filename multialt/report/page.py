@@ -5,6 +5,7 @@ import io
 from typing import TYPE_CHECKING, Any
 
 import jinja2
+from markupsafe import Markup
 from ruamel.yaml import YAML
 
 from multialt.evaluation.summary import Summary
@@ -47,7 +48,13 @@ def _environment() -> jinja2.Environment:
         lstrip_blocks=True,
     )
     environment.globals |= {"tables": tables, "cohort_tables": cohort_tables, "wording": wording}
+    environment.filters["breakable"] = _breakable
     return environment
+
+
+def _breakable(text: object) -> Markup:
+    """Let a long name wrap at its underscores."""
+    return Markup("_<wbr>").join(str(text).split("_"))
 
 
 def _as_yaml(summary: Summary) -> str:

@@ -62,7 +62,7 @@ def outcomes(summary: Summary) -> Table:
     table, rows = summary["patient_table"], list[list[str | Cell]]()
     for outcome in _SHOWN:
         ratio = summary["likelihood_ratios"][outcome]
-        shown = cell(ratio, "{:.3f}" if 0 < (ratio["value"] or 0) < 0.1 else _RATIO)
+        shown = cell(ratio, "{:.3f}" if (ratio["low"] or 1) < 0.1 else _RATIO)
         if ratio.get("informative") is False:
             shown = Cell(shown.text, shown.detail, "may tell nothing", alarming=outcome != "needs-exam")
         rows.append([outcome, count(table["sick"][outcome]), count(table["healthy"][outcome]), shown])
@@ -166,9 +166,9 @@ def rivals(summary: Summary) -> Table:
 
 def differences(summary: Summary) -> Table:
     """Each alternative less the ensemble, and less the baseline, with paired intervals."""
-    columns = [("auc_minus_ensemble", "AUC less the ensemble's", _SIGNED)]
-    columns += [("auc_minus_logistic", "AUC less logistic regression's", _SIGNED)] * ("logistic" in summary)
-    columns += [("referred_minus_ensemble", "Referred less the ensemble's, in points", POINTS)]
+    columns = [("auc_minus_ensemble", "AUC", _SIGNED)]
+    columns += [("auc_minus_logistic", "AUC, from logistic", _SIGNED)] * ("logistic" in summary)
+    columns += [("referred_minus_ensemble", "Points referred", POINTS)]
     return Table(
         ["Alternative", *(title for _, title, _ in columns)],
         [

@@ -72,7 +72,10 @@ def answer(summary: Summary) -> list[str]:
 def shareable(warning: str) -> str:
     """A warning without the values and row numbers of the cells that it points to."""
     bare = re.sub(r" \S+ \(row [\d,]+\)", "", warning)
-    return warning if bare == warning else f"{bare} The cells are listed in summary.json."
+    if bare == warning:
+        return warning
+    start, _, columns = bare.removesuffix(".").partition(": ")
+    return f"{start}: {', '.join(dict.fromkeys(columns.split(', ')))}. The cells are listed in summary.json."
 
 
 def design(summary: Summary) -> str:
@@ -91,16 +94,19 @@ def _errors(summary: Summary) -> str:
     if summary["healthy"] is None:
         return (
             f"The right diagnosis was named for {number(summary['named_rightly']['value'])} of all patients "
-            f"and a wrong one for {number(summary['named_wrongly']['value'])}; the true one was ruled out for "
-            f"{number(missed['value'])} (95% interval {interval(missed)})."
+            f"and a wrong one for {number(summary['named_wrongly']['value'])}; the true one was ruled out "
+            f"for {number(missed['value'])} (95% interval {interval(missed)})."
         )
-    parts = [
-        each["why"]
-        if each["value"] is None
-        else f"{number(each['value'])} of the {truth} were called {said} (95% interval {interval(each)})"
-        for each, truth, said in ((missed, "sick", "healthy"), (alarms, "healthy", "sick"))
-    ]
-    return f"{parts[0][0].upper()}{parts[0][1:]}, and {parts[1]}."
+    first, second = _wrongly(summary, missed, "sick", "healthy"), _wrongly(summary, alarms, "healthy", "sick")
+    return f"{first[0].upper()}{first[1:]}, and {second}."
+
+
+def _wrongly(summary: Summary, errors: Measure, truth: str, said: str) -> str:
+    if errors["value"] is None:
+        return str(errors["why"])
+    if not any(row[said] for row in summary["table"].values()):
+        return f"nobody at all was called {said}"
+    return f"{number(errors['value'])} of the {truth} were called {said} (95% interval {interval(errors)})"
 
 
 def _verdict(summary: Summary) -> str:
@@ -118,6 +124,9 @@ def _verdict(summary: Summary) -> str:
     if above := [name for name, each in rates.items() if each["verdict"] == ABOVE]:
         return f"That is above the budget of {budgets(above)}, though by no more than chance could explain."
     within = f"That is within the budget of {budgets(list(rates))}"
+    ratios = summary["likelihood_ratios"]
+    if blind := [f"'{name}'" for name in ("healthy", "sick") if ratios[name].get("informative") is False]:
+        return f"{within}, but the outcome {' or '.join(blind)} is not shown to carry any information."
     if any(each["high"] > each["budget"] for each in rates.values()):
         return f"{within}, though with this many patients the true rates could be above it."
     return f"{within}, even at the top of the intervals."

@@ -96,6 +96,5 @@ def reasons(advice: Advice, policy: Policy) -> Labels:
         return f"{text} Not ruled out: {diseases}." if diseases else f"{text} No known disease fits."
 
     facts = decision.outcomes, advice.held.sum(axis=1), tests, prices, advice.open.any(axis=1), advice.forced
-    return np.array(
-        list(map(reason, *(each.tolist() for each in (*facts, *decision.candidates.T)))), dtype=object
-    )
+    rows = zip(*(each.tolist() for each in facts), *decision.candidates.T.tolist(), strict=True)
+    return np.array([reason(*row) for row in rows], dtype=object)

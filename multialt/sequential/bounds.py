@@ -1,6 +1,6 @@
 """Where the evidence must get to: bounds set on held-out paths, or the textbook's."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import NamedTuple, Self
 
 import numpy as np
@@ -50,28 +50,27 @@ class Bounds(PlainState, part="bounds"):
     low : ndarray of shape (n_strata + 1, n_questions)
     high : ndarray of shape (n_strata + 1,)
         The last row, the most cautious, is for a patient whose subgroup is not known.
+    usual_gap : float
+        The variance that a training patient usually still had to come, for blank cells. It needs no margin.
     """
 
     questions: Questions
     low: Floats
     high: Floats
+    usual_gap: float
 
-    @staticmethod
-    def by_stratum(questions: Questions, low: Floats, high: Floats) -> "Bounds":
-        """Take each subgroup's cut-offs, and add the most cautious."""
-        return Bounds(questions, np.vstack([low, low.min(axis=0)]), np.append(high, high.max()))
-
-    @staticmethod
-    def never(questions: Questions, strata: int) -> "Bounds":
+    @classmethod
+    def never(cls, questions: Questions, strata: int) -> Self:
         """Bounds that decide nobody."""
-        return Bounds.by_stratum(
-            questions, np.full((strata, questions.count), -np.inf), np.full(strata, np.inf)
-        )
+        return cls(questions, np.full((strata + 1, questions.count), -np.inf), np.full(strata + 1, np.inf), 0)
 
-    @staticmethod
-    def margin(to_come: Floats) -> Floats:
+    def moved(self, low: Floats, high: Floats) -> Self:
+        """Take each subgroup's cut-offs, and add the most cautious."""
+        return replace(self, low=np.vstack([low, low.min(axis=0)]), high=np.append(high, high.max()))
+
+    def margin(self, to_come: Floats) -> Floats:
         """How far beyond the cut-offs the evidence must be."""
-        return np.minimum(_DEVIATIONS * np.sqrt(to_come), _WIDEST)
+        return np.minimum(_DEVIATIONS * np.sqrt(np.maximum(to_come - self.usual_gap, 0)), _WIDEST)
 
     def at(self, standing: Standing) -> tuple[Floats, Floats]:
         """Each row's lower bounds, shape (n_rows, n_questions), and its upper bound on being sick."""
@@ -107,13 +106,8 @@ class TextbookBounds(Bounds, part="textbook-bounds"):
         """Make the bounds that the setting `bounds` names."""
         low, high = Wald(missed, missed if questions.healthy is None else false_alarms).bounds()
         errors = np.where(np.arange(len(questions.classes)) == questions.healthy, false_alarms, missed)
-        return cls(
-            questions, np.full((1, questions.count), low), np.full(1, high), errors, steps, _EXPONENTS[name]
-        )
-
-    @staticmethod
-    def margin(to_come: Floats) -> Floats:
-        return np.zeros_like(to_come)
+        cutoffs = np.full((1, questions.count), low), np.full(1, high)
+        return cls(questions, *cutoffs, np.inf, errors, steps, _EXPONENTS[name])
 
     def at(self, standing: Standing) -> tuple[Floats, Floats]:
         low, high = super().at(standing)

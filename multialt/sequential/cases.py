@@ -53,7 +53,7 @@ class Cases(NamedTuple):
 
 
 def read_cases(frame: pd.DataFrame, schema: Schema, unavailable: str | Iterable[str] = ()) -> Cases:
-    """Encode a table. A cell that says `unavailable`, unless that is a category, marks the test for its row."""
+    """Encode a table. A cell that says `unavailable`, unless that is a category, marks that row's test."""
     values, doubts = schema.encode(frame)
     cases = Cases(values, np.zeros(values.shape, dtype=bool), {})
     for name in [unavailable] if isinstance(unavailable, str) else unavailable:

@@ -29,7 +29,7 @@ class Verdicts(NamedTuple):
     steps
         How many results were taken.
     forced
-        Whether the decision came only from closing or cutting off the bounds, so that it lacks their support.
+        Whether the decision came only from closing or cutting off the bounds.
     """
 
     choice: Ints
@@ -42,7 +42,7 @@ class Criterion(ABC):
 
     @abstractmethod
     def survivors(self, likelihoods: Floats, alive: Bools, step: Ints | None) -> Bools:
-        """Which `alive` classes stay in play, shape (n_rows, n_classes). With no `step`, at the open bounds."""
+        """Which `alive` classes stay in play, shape (n_rows, n_classes); with no `step`, at open bounds."""
 
     def run(self, paths: ArrayLike) -> Verdicts:
         """Follow joint log likelihoods of shape (n_rows, n_steps, n_classes) until one class is left."""
@@ -93,7 +93,7 @@ class Wald(Criterion):
 
 @dataclass(kw_only=True)
 class ModifiedWald(Wald):
-    """Wald's log bounds times (1 − i/N)^q at step i, so that the sign decides at step N. A tie decides nothing.
+    """Wald's log bounds times (1 − i/N)^q at step i, so that the sign decides at step N unless it is 0.
 
     Parameters
     ----------
@@ -108,8 +108,8 @@ class ModifiedWald(Wald):
 
     def bounds(self, step: Ints | None = None) -> tuple[Floats | float, Floats | float]:
         low, high = super().bounds()
-        left = np.broadcast_to(closing(step, self.steps, self.exponent).T, (2, np.size(step)))
-        return low * left[1], high * left[0]
+        left = closing(step, self.steps, self.exponent)
+        return low * left[:, -1], high * left[:, 0]
 
 
 @dataclass

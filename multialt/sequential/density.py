@@ -1,6 +1,6 @@
 """The joint density of the results: normal classes with one covariance, on the prepared columns.
 
-Any set of results has its own marginal density, so a test that is not in hand is left out and never filled in.
+Any set of results has its own marginal density, so a test that is not in hand is never filled in.
 """
 
 from dataclasses import dataclass
@@ -78,7 +78,7 @@ class Density(PlainState, part="density"):
     def given(self, held: Bools) -> Conditional:
         """Condition on sets of results, shape (n_sets, n_tests)."""
         columns = held[:, self.tests]
-        slopes = np.linalg.solve(only(self.covariance, columns), self.means * columns[:, :, None])
+        slopes = np.asarray(np.linalg.solve(only(self.covariance, columns), self.means * columns[:, :, None]))
         return Conditional(slopes, self.means - self.covariance @ slopes, self.means.T @ slopes)
 
     def likelihoods(self, prepared: Floats, given: Conditional, sets: Ints) -> Floats:
@@ -100,7 +100,7 @@ class Density(PlainState, part="density"):
         inverse = np.linalg.inv(only(self.covariance[first[:, :, None], first[:, None, :]], real))
         return np.asarray(self.covariance - across.mT @ (inverse @ across))
 
-    def along(self, prepared: Floats, ranks: Floats, have: Bools, contrasts: Floats) -> tuple[Floats, Floats]:
+    def along(self, prepared: Floats, ranks: Ints, have: Bools, contrasts: Floats) -> tuple[Floats, Floats]:
         """`likelihoods` and `to_come` after each test, for rows whose results come in the order of `ranks`.
 
         The second axis is the step. A test that a row does not `have` is a step that adds nothing.
@@ -111,9 +111,7 @@ class Density(PlainState, part="density"):
         whole = self.to_come(np.zeros_like(self.whole), contrasts)
         return self.sharpness * likelihoods, np.maximum(whole - self.sharpness**2 * known, 0)
 
-    def _along(
-        self, prepared: Floats, ranks: Floats, have: Bools, contrasts: Floats
-    ) -> tuple[Floats, Floats]:
+    def _along(self, prepared: Floats, ranks: Ints, have: Bools, contrasts: Floats) -> tuple[Floats, Floats]:
         rows, order = np.arange(len(ranks))[:, None], np.argsort(ranks[:, self.tests], axis=1, kind="stable")
         tests = self.tests[order]
         vectors = np.concatenate([self.means[order], prepared[rows, order, None]], axis=2)

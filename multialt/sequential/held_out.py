@@ -7,7 +7,7 @@ from typing import NamedTuple, Self
 import numpy as np
 
 from multialt.alternatives.scoring import groups_of, patient_folds, splits
-from multialt.arrays import Bools, Floats, Ints, log_sum_exp, patient_weights
+from multialt.arrays import Bools, Floats, Ints, fixed_generator, log_sum_exp, patient_weights
 from multialt.rules.ballot import Ballot, Truth
 from multialt.rules.budgeted_majority import BudgetedMajority
 from multialt.rules.electorate import Tally
@@ -16,8 +16,9 @@ from multialt.sequential.density import Density
 from multialt.sequential.policy import Policy, Results
 
 _FOLDS = 10
-_PATIENTS = 1_000  # of each class and subgroup: enough to place a bound of 5% within a point
-_ERRORS = 50  # a tighter budget takes as many patients as allow this many errors
+_ERRORS = 15, 50  # a class's sample allows this many: at 5%, 300 to 1,000 patients
+_WORK = 1.5e7  # bounds the sample of a wide cohort with gaps
+_USUAL = 0.8  # the share of training patients whose gaps need no margin
 _SHARPNESS = np.geomspace(0.01, 1.5, 60)
 
 
@@ -30,7 +31,7 @@ class Extremes(NamedTuple):
 
 @dataclass(eq=False)
 class HeldOut:
-    """Some training rows, in the order of their folds, with the density that each fold's rows never taught."""
+    """Some training rows, in the order of their folds, and for each fold a density learnt without it."""
 
     rows: Ints
     values: Floats
@@ -42,7 +43,10 @@ class HeldOut:
     def split(cls, policy: Policy, values: Floats, members: Floats, truth: Truth, budget: float) -> Self:
         """Learn a density without each fold."""
         voted = np.empty((len(values), 0, members.shape[1]))
-        kept = _sample(truth, policy.strata(values), max(_PATIENTS, _ERRORS / (budget or 1)))
+        # Rows with the same blanks share their arithmetic. Otherwise a path costs columns² for each test.
+        work = len(np.unique(np.packbits(np.isnan(values), axis=1), axis=0)) / len(values) * values.shape[1]
+        errors = np.clip(_WORK / (work * policy.density.covariance.size), *_ERRORS)
+        kept = _sample(truth, policy.strata(values), round(errors / min(budget or 1, 0.05)))
         folds, chosen, done = [], [], 0
         for train, test in splits(patient_folds(truth.y, truth.groups, _FOLDS)):
             density = Density.fit(policy.density.preparation, values[train], members[train])
@@ -53,7 +57,7 @@ class HeldOut:
         return cls(rows, values[rows], truth, folds, voted[rows])
 
     def sharpness(self, policy: Policy) -> float:
-        """The factor on the log likelihoods that predicts these rows best. It undoes the optimism of the fit."""
+        """The factor on the log likelihoods that predicts these rows best, undoing the fit's optimism."""
         y, weights = self.truth.y, patient_weights(self.truth.groups, len(self.rows))
         likelihoods = self.standing(policy, np.ones(self.values.shape[1], dtype=bool)).likelihoods
         scores = _SHARPNESS[:, None, None] * likelihoods + np.log(np.bincount(y, weights))
@@ -77,17 +81,19 @@ class HeldOut:
         """
         final = self.standing(policy, np.ones(self.values.shape[1], dtype=bool))
         ballot = replace(policy.ballot(final, policy.shares), strata=policy.strata(self.values))
-        bounds, warnings = self._cutoffs(rule, ballot, self._in_random_order(policy))
+        bounds = replace(policy.bounds, usual_gap=float(np.quantile(final.to_come.mean(axis=1), _USUAL)))
+        warnings = self._fit(rule, ballot, self._in_random_order(replace(policy, bounds=bounds)))
+        bounds = bounds.moved(rule.low_, rule.high_)
         for turn in itertools.count():
             extremes, outcomes = self.advised(replace(policy, bounds=bounds))
-            needed = self._cutoffs(rule, ballot, extremes)[0]
-            short, under = needed.low < bounds.low - 1e-9, needed.high > bounds.high + 1e-9
+            self._fit(rule, ballot, extremes)
+            low, high = bounds.low[:-1], bounds.high[:-1]
+            short, under = rule.low_ < low - 1e-9, rule.high_ > high + 1e-9
             if not short.any() and not under.any():
                 break
             extra = 0.02 * (2**turn - 1)
-            low = np.where(short, needed.low - extra, bounds.low)[:-1]
-            bounds = Bounds.by_stratum(
-                policy.questions, low, np.where(under, needed.high + extra, bounds.high)[:-1]
+            bounds = bounds.moved(
+                np.where(short, rule.low_ - extra, low), np.where(under, rule.high_ + extra, high)
             )
         return bounds, outcomes, warnings
 
@@ -104,7 +110,7 @@ class HeldOut:
         return Extremes(least, most), outcomes
 
     def _in_random_order(self, policy: Policy) -> Extremes:
-        generator, found = np.random.default_rng(0), []
+        generator, found = fixed_generator(), []
         for fold, results, available, _ in self._parts(policy):
             ranks = generator.random(available.shape).argsort(axis=1)
             arrivals = np.where(available, ranks, np.inf)[:, None, :]
@@ -112,15 +118,14 @@ class HeldOut:
             complete = completed[:, None, :] <= np.arange(ranks.shape[1])[:, None]
             along = fold.density.along(results.prepared, ranks, available, fold.contrasts)
             likelihoods, to_come = fold.with_votes(results, complete, *along)
-            evidence, margin = fold.evidence(likelihoods), Bounds.margin(to_come)
+            evidence, margin = fold.evidence(likelihoods), fold.bounds.margin(to_come)
             found.append(((evidence + margin).min(axis=1), (evidence - margin).max(axis=1)))
         return Extremes(*map(np.concatenate, zip(*found, strict=True)))
 
-    def _cutoffs(self, rule: BudgetedMajority, final: Ballot, extremes: Extremes) -> tuple[Bounds, list[str]]:
+    def _fit(self, rule: BudgetedMajority, final: Ballot, extremes: Extremes) -> list[str]:
         lower = np.maximum(extremes.most, final.evidence)[:, None]
         upper = np.minimum(extremes.least, final.evidence)[:, None]
-        warnings = rule.fit(replace(final, tally=Tally(lower, upper, final.tally.pooled)), self.truth)
-        return Bounds.by_stratum(final.questions, rule.low_, rule.high_), warnings
+        return rule.fit(replace(final, tally=Tally(lower, upper, final.tally.pooled)), self.truth)
 
     def _parts(self, policy: Policy) -> list[tuple[Policy, Results, Bools, slice]]:
         parts = []
@@ -132,13 +137,11 @@ class HeldOut:
         return parts
 
 
-def _sample(truth: Truth, strata: Ints, most: float) -> Bools:
+def _sample(truth: Truth, strata: Ints, most: int) -> Bools:
     """Mark about `most` whole patients of each class in each subgroup, the same on every call."""
     cells = truth.y + (strata + 1) * (truth.y.max() + 1)
     patients = np.arange(len(cells)) if truth.groups is None else truth.groups
-    sizes, chance = (
-        np.bincount(cells, patient_weights(truth.groups, len(cells))),
-        np.zeros(patients.max() + 1),
-    )
-    np.maximum.at(chance, patients, most / sizes[cells])
-    return np.asarray((np.random.default_rng(0).random(len(chance)) < chance)[patients])
+    generator, kept = fixed_generator(), np.zeros(patients.max() + 1, dtype=bool)
+    for cell in np.unique(cells):
+        kept[generator.permutation(np.unique(patients[cells == cell]))[:most]] = True
+    return np.asarray(kept[patients])

@@ -35,7 +35,7 @@ from multialt.sequential.policy import EVIDENCE, NO_TEST, Policy, Results
 from multialt.sequential.prices import Costs, Prices
 from multialt.sequential.votes import add_votes, likelihoods_of
 
-MOST_COLUMNS = 300
+MOST_COLUMNS = 200
 Unavailable = str | Iterable[str]
 
 
@@ -164,7 +164,7 @@ class SequentialDiagnosis(DiagnosticEnsemble, part="sequential"):
         """Fit quietly to an encoded cohort."""
         prices = self._prices(training)
         super().learn(training, progress)
-        values, truth, classes = self.guard_.tamed(training.values), self._held_out[1], len(self.classes_)
+        values, truth, classes = self.guard_.tamed(training.values), self.held_out_[1], len(self.classes_)
         members = np.eye(classes)[truth.y] * patient_weights(truth.groups, len(values))[:, None]
         with one_blas_thread():
             preparation = Preparation(list(range(values.shape[1]))).fit(values, levels_of(self.schema_))
@@ -204,7 +204,7 @@ class SequentialDiagnosis(DiagnosticEnsemble, part="sequential"):
         return model
 
     def probe_answers(self, rows: Floats) -> Floats:
-        answers = [super().probe_answers(rows)]
+        answers: list[Any] = [super().probe_answers(rows)]
         for values in (rows, np.where(np.arange(rows.shape[1]) % 2, rows, np.nan)):
             advice = self._advise(Cases(values, np.zeros(rows.shape, dtype=bool), {}))
             standing, outcomes = advice.step.standing, advice.judgement.decision.outcomes

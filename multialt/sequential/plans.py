@@ -57,7 +57,7 @@ class Plans(NamedTuple):
 def plans_for(
     density: Density, prices: Prices, panels: Panels, held: Bools, open: Bools, gaps: Floats
 ) -> Plans:
-    """List the plans for sets of results `held`, with the tests that are still `open`, each (n_sets, n_tests).
+    """List the plans for sets of results `held` and tests still `open`, each of shape (n_sets, n_tests).
 
     `gaps`, shape (n_sets, n_columns, n_classes), holds each class's conditional mean less the anchor's.
     """

@@ -1,4 +1,4 @@
-"""Weigh the results in hand, decide, and choose the next test. `diagnose` takes one step; a replay takes all."""
+"""Weigh the results in hand and choose the next test. `diagnose` takes one step, and a replay all."""
 
 from collections.abc import Iterator
 from dataclasses import dataclass
@@ -41,11 +41,11 @@ class Results(NamedTuple):
     doubtful: Bools
 
     def take(self, rows: Ints | slice) -> "Results":
-        return Results(*(each[rows] for each in self))
+        return self._make(each[rows] for each in self)
 
 
 class Step(NamedTuple):
-    """A standing, and the test to order next or `NO_TEST`. `worth` is the most `min_chance` that orders it."""
+    """A standing, the next test or `NO_TEST`, and as `worth` the highest `min_chance` that orders it."""
 
     standing: Standing
     test: Ints
@@ -77,7 +77,7 @@ class Policy(PlainState, part="policy"):
     strata_column: int | None
 
     def results(self, values: Floats, voted: Floats, doubtful: Bools | None = None) -> Results:
-        """Prepare encoded rows. `voted` has each panel's log likelihoods, shape (n_rows, n_panels, n_classes)."""
+        """Prepare encoded rows. `voted` has the votes' log likelihoods, (n_rows, n_panels, n_classes)."""
         prepared = self.density.preparation.transform(values)
         votes = np.zeros((len(values), voted.shape[1] + 1, len(self.shares)))
         for index, tests in enumerate(self.panels.tests):
@@ -147,7 +147,7 @@ class Policy(PlainState, part="policy"):
         return Step(Standing(*fields), test, worth)
 
     def walk(self, results: Results, available: Bools) -> Iterator[tuple[Ints, Step]]:
-        """Follow the advice from the results that are already known. Yields the rows still going, and their step."""
+        """Follow the advice from what is already known. Yields the rows still going, and their step."""
         held, rows = available & (self.prices.cost == 0), np.arange(len(available))
         while True:
             step = self.step(results.take(rows), held[rows], available[rows] & ~held[rows])
@@ -182,14 +182,14 @@ class Policy(PlainState, part="policy"):
         asked = going & first.any(axis=1)
         test[asked], worth[asked] = first[asked].argmax(axis=1), np.inf
         if len(rows := np.flatnonzero(going & ~asked)):
-            standing = Standing(*(each[rows] for each in standing))
+            standing = Standing._make(each[rows] for each in standing)
             test[rows], worth[rows] = self._plan(standing, held[rows], open[rows], given, sets[rows])
         return np.where(worth >= self.min_chance, test, NO_TEST), worth
 
     def _plan(
         self, standing: Standing, held: Bools, open: Bools, given: Conditional, sets: Ints
     ) -> tuple[Ints, Floats]:
-        """The first test of the plan with the best chance for its price, and the best chance for the full price."""
+        """The first test of the plan with the best chance for its price, and the best plan's worth."""
         classes, healthy = len(self.shares), self.questions.healthy
         posterior = standing.likelihoods + np.log(self.shares)
         anchors = posterior.argmax(axis=1) if healthy is None else np.full(len(held), healthy)
@@ -200,7 +200,7 @@ class Policy(PlainState, part="policy"):
         to_come = self.density.to_come(given.known[sets[first]], pairs)
         to_come += (~self.panels.complete(held[first]) @ self.panels.gains)[:, None]
         margins = self.bounds.margin(np.maximum(to_come[:, None] - plans.gain, 0))
-        plans = Plans(*(each[kinds] for each in plans))
+        plans = Plans._make(each[kinds] for each in plans)
         chance = self._chance(standing, posterior, anchors, plans.gain, margins[kinds]) + 1e-12
         share = plans.price / (self.prices.full or 1)
         # Single precision, so that equal plans tie however the last digits round.
@@ -235,7 +235,7 @@ class Policy(PlainState, part="policy"):
 
 
 def _by_pattern(patterns: Bools, density: Density) -> Iterator[tuple[Ints, Ints, Ints]]:
-    """Cut rows into blocks with few distinct patterns. Yields the rows, each one's pattern, and a row of each."""
+    """Cut rows into blocks of few patterns. Yields the rows, each one's pattern, and a row of each."""
     packed = np.ascontiguousarray(np.packbits(patterns, axis=1))
     _, first, sets = np.unique(
         packed.view(f"V{packed.shape[1]}").ravel(), return_index=True, return_inverse=True

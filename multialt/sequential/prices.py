@@ -42,7 +42,7 @@ class Prices(PlainState, part="prices"):
 
     @classmethod
     def read(cls, costs: Costs, names: Sequence[str]) -> Self:
-        """Take the prices of `names` from a table of `feature`, `cost` and, optionally, `group` and `shared_cost`."""
+        """Find `names` in a table of `feature`, `cost` and, optionally, `group` and `shared_cost`."""
         table = _table(costs)
         priced = Names(table["feature"].tolist())
         try:
@@ -59,8 +59,8 @@ class Prices(PlainState, part="prices"):
         )
         if unpriced := [name for name, price in zip(names, cost, strict=True) if math.isnan(price)]:
             raise ConfigError(
-                f"There is no price for {listed(map(quoted, unpriced))}. Give each a cost (0 if it is already "
-                f"known), or ignore the column. The prices name: {listed(priced.names) or 'nothing'}."
+                f"There is no price for {listed(map(quoted, unpriced))}. Give each a cost (0 if it is "
+                f"already known), or ignore the column. The prices name: {listed(priced.names) or 'nothing'}."
             )
         groups = [spelling(group) if price else "" for group, price in zip(table["group"], cost, strict=True)]
         return cls(list(names), cost, groups, _shared_by_group(names, cost, groups, shared))
@@ -133,7 +133,7 @@ def _amount(cell: object, what: str, name: str) -> float:
 def _shared_by_group(names: Sequence[str], cost: Floats, groups: list[str], given: Floats) -> Floats:
     """Give every test its group's shared cost, which need be written only once."""
     shared, keys = np.zeros(len(names)), np.array([group.casefold() for group in groups])
-    for test in np.flatnonzero((keys == "") & (given > 0) & (cost > 0)):
+    for test in np.flatnonzero((keys == "") & (given > 0) & (cost > 0)).tolist():
         raise ConfigError(
             f"{quoted(names[test])} has a shared_cost but no group. Name the group that shares it."
         )
@@ -145,9 +145,9 @@ def _shared_by_group(names: Sequence[str], cost: Floats, groups: list[str], give
                 f"The group {quoted(group)} has several shared costs: {listed(amounts)}. Give one."
             )
         shared[members] = amounts.sum()
-    for test in np.flatnonzero(shared > cost):
+    for test in np.flatnonzero(shared > cost).tolist():
         raise ConfigError(
-            f"{quoted(names[test])} costs {cost[test]:g}, less than its group's shared_cost of {shared[test]:g}. "
-            "A cost includes the shared part."
+            f"{quoted(names[test])} costs {cost[test]:g}, less than its group's shared_cost of "
+            f"{shared[test]:g}. A cost includes the shared part."
         )
     return shared

@@ -1,6 +1,7 @@
 """Find the panels of tests on which the alternatives' vote decides more patients than the density does."""
 
 from dataclasses import replace
+from typing import Any
 
 import numpy as np
 from scipy.special import ndtri
@@ -11,7 +12,7 @@ from multialt.arrays import Bools, Floats
 from multialt.cohort.schema import Schema
 from multialt.ensemble.influence import influence
 from multialt.ensemble.model import DiagnosticEnsemble
-from multialt.ensemble.training import Training
+from multialt.ensemble.training import Training, patients_by_class
 from multialt.errors import MultialtError
 from multialt.rules.ballot import Ballot, Truth
 from multialt.rules.base import NEEDS_EXAM
@@ -20,7 +21,6 @@ from multialt.sequential.held_out import HeldOut
 from multialt.sequential.plans import Panels
 from multialt.sequential.policy import Policy
 
-_BETTER = 0.01  # the share of patients that a vote must decide beyond the density
 _INFLUENCE = (0.8, 0.95)  # the shares of the full vote's influence that the smaller panels hold
 _CHEAPER = 0.8  # each panel costs at most this share of the next
 _PROBED_ROWS = 100
@@ -34,7 +34,7 @@ def likelihoods_of(ensemble: DiagnosticEnsemble, ballot: Ballot) -> Floats:
 def add_votes(
     full: DiagnosticEnsemble, training: Training, policy: Policy, held_out: HeldOut, always: bool
 ) -> list[DiagnosticEnsemble]:
-    """Give `policy` its panels and `held_out` their votes, and return the ensembles of all but the full panel.
+    """Give `policy` its panels and `held_out` their votes, and return the smaller panels' ensembles.
 
     Smaller panels take a fit each, so they are tried only where the full vote beats the density.
     """
@@ -55,11 +55,11 @@ def add_votes(
 
 
 def _held_out_vote(ensemble: DiagnosticEnsemble, held_out: HeldOut) -> Floats:
-    return likelihoods_of(ensemble, ensemble._held_out[0])[held_out.rows]
+    return likelihoods_of(ensemble, ensemble.held_out_[0])[held_out.rows]
 
 
 def _gain(ensemble: DiagnosticEnsemble, tests: Bools, policy: Policy, held_out: HeldOut) -> float | None:
-    """The variance of the evidence that a vote adds on the rows that have its panel; None if it is no better."""
+    """The variance of the evidence that a vote adds, or None unless it decides a standard error more rows."""
     rows = np.flatnonzero(~np.isnan(held_out.values[:, tests]).any(axis=1))
     truth = Truth(held_out.truth.y[rows], groups_of(held_out.truth.groups, rows), [""])
     if len(np.unique(truth.y)) < len(policy.shares):
@@ -72,7 +72,9 @@ def _gain(ensemble: DiagnosticEnsemble, tests: Bools, policy: Policy, held_out: 
         ballot = policy.ballot(now, policy.shares)
         measures.append((_decided(ballot, truth, ensemble), _separation(ballot, truth)))
     decided, separation = np.subtract(measures[1], measures[0])
-    return float(separation) if decided > _BETTER and separation > 0 else None
+    share = (measures[0][0] + measures[1][0]) / 2
+    error = np.sqrt(share * (1 - share) / patients_by_class(truth.y, truth.groups).min())
+    return float(separation) if decided > error and separation > 0 else None
 
 
 def _decided(ballot: Ballot, truth: Truth, ensemble: DiagnosticEnsemble) -> float:
@@ -88,11 +90,11 @@ def _decided(ballot: Ballot, truth: Truth, ensemble: DiagnosticEnsemble) -> floa
 
 
 def _separation(ballot: Ballot, truth: Truth) -> float:
-    """Δ² = 2 Φ⁻¹(AUC)², the variance of normal evidence that ranks the patients as well; a mean over questions."""
+    """Δ² = 2 Φ⁻¹(AUC)², the variance of normal evidence that ranks as well; a mean over questions."""
     areas = []
     for evidence, yes in zip(ballot.evidence.T, ballot.questions.answers(truth.y).T, strict=True):
         others = np.sort(evidence[~yes])
-        below = sum(np.searchsorted(others, evidence[yes], side).mean() for side in ("left", "right"))  # type: ignore[call-overload]
+        below = sum(np.searchsorted(others, evidence[yes], side).mean() for side in ("left", "right"))
         areas.append(below / (2 * len(others)))
     return float(np.mean(2 * ndtri(np.clip(areas, 0.5, 1 - 1e-6)) ** 2))
 
@@ -114,7 +116,9 @@ def _smaller_panels(full: DiagnosticEnsemble, training: Training, policy: Policy
 
 
 def _fit_panel(full: DiagnosticEnsemble, training: Training, tests: Bools) -> DiagnosticEnsemble | None:
-    settings = {name: getattr(full, name) for name in DiagnosticEnsemble().get_params(deep=False)}
+    settings: dict[str, Any] = {
+        name: getattr(full, name) for name in DiagnosticEnsemble().get_params(deep=False)
+    }
     ensemble: DiagnosticEnsemble = clone(
         DiagnosticEnsemble(**settings | {"cutoffs_by": None, "ranges": None})
     )

@@ -141,6 +141,13 @@ def test_a_fold_is_judged_by_a_model_fitted_to_the_others_alone():
     assert "not seen in training" in patients["reason"][0]
 
 
+def test_settings_may_name_a_column_that_is_constant_in_one_fold():
+    table = made_up({"well": 40, "ill": 40}).assign(rare=[1.5] + [0] * 79)
+    block = {"name": "some", "features": ["x0", "rare"], "alternatives": ["lda", "bayes"]}
+    summary = evaluated(table, alternatives=[block], ranges={"rare": [0, 2]}).summary
+    assert summary["blocks"]["some"]["auc"]["value"] > 0.8
+
+
 def test_sites_are_the_folds():
     table = made_up({"well": 90, "ill": 90}).assign(hospital=["Brno", "Graz", "Lyon"] * 60)
     result = evaluated(table, site="hospital")

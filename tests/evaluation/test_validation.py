@@ -62,7 +62,7 @@ def test_a_cohort_of_one_class_says_what_is_undefined(model, tmp_path, truth, ab
 def test_what_cannot_be_validated_is_refused(model):
     with pytest.raises(CohortError, match=r"does not know the label normal \(120\).*ill, well"):
         multialt.validate(model, cohort(2).replace({"well": "normal"}))
-    with pytest.raises(CohortError, match="lacks.*'x0'"):
+    with pytest.raises(CohortError, match=r"lacks.*'x0'"):
         multialt.validate(model, cohort(2).drop(columns="x0"))
     with pytest.raises(ConfigError, match="takes no 'max_missed'"):
         multialt.validate(model, cohort(2), max_missed=0.1)

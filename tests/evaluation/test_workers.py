@@ -87,3 +87,8 @@ def test_an_unreachable_scheduler(monkeypatch):
         address = f"tcp://127.0.0.1:{ours.getsockname()[1]}"
         with pytest.raises(ConfigError, match=f"Cannot reach a Dask scheduler at {address}"):
             evaluated(TABLE, scheduler=address)
+
+
+def test_an_empty_address_is_refused():
+    with pytest.raises(ConfigError, match="host and port"):
+        evaluated(TABLE, scheduler="")
