@@ -28,6 +28,7 @@ def one_blas_thread() -> Iterator[None]:
     with _Limit.lock:
         if _Limit.users == 0:
             _Limit.original = _controller().limit(limits=1, user_api="blas")
+            _let_go()
         _Limit.users += 1
     try:
         yield
@@ -36,6 +37,7 @@ def one_blas_thread() -> Iterator[None]:
             _Limit.users -= 1
             if _Limit.users == 0:
                 _Limit.original.restore_original_limits()
+                _let_go()
 
 
 @functools.cache
@@ -57,6 +59,12 @@ def in_threads(work: Callable[[Item], Result], items: Sequence[Item], n_jobs: in
             yield from pool.map(work, items)
         finally:
             pool.shutdown(wait=False, cancel_futures=True)
+
+
+def _let_go() -> None:
+    """threadpoolctl ignores every thread but the last to set a limit, until that one leaves a `with`."""
+    with _controller().limit():
+        pass
 
 
 @functools.cache

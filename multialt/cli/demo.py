@@ -80,7 +80,7 @@ def _step(*words: object) -> None:
 def _show_some(diagnoses: "pd.DataFrame") -> None:
     from multialt.cli import console
 
-    shown = diagnoses.groupby("outcome").head(2).sort_values("probability")
+    shown = diagnoses.groupby("outcome").tail(2).sort_values("probability")
     rows = zip(
         shown["id"], shown["truth"], shown["outcome"], shown["reason"], shown["probability"], strict=True
     )
@@ -90,4 +90,4 @@ def _show_some(diagnoses: "pd.DataFrame") -> None:
         text_columns=4,
     )
     counts = ", ".join(f"{count} {outcome}" for outcome, count in diagnoses["outcome"].value_counts().items())
-    console.say(f"Those are the first of each outcome. In all: {counts}.")
+    console.say(f"Those are the last two of each outcome. In all: {counts}.")

@@ -4,8 +4,8 @@ from pathlib import Path
 
 from multialt.cli import console
 from multialt.cohort.cohort import Cohort
-from multialt.evaluation.sequential import path_lines
 from multialt.report import tables, wording
+from multialt.report.exam_tables import path_lines
 from multialt.report.result import PATIENTS, SUMMARY, Result
 
 

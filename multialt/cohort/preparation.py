@@ -80,7 +80,7 @@ class Preparation(PlainState, part="preparation"):
 
 def usual_values(values: Floats, levels: Ints) -> Floats:
     """Each column's median, or its commonest category; 0 for a column of blanks."""
-    usual = np.nan_to_num(column_quantiles(values, np.array([0.5]))[0])
+    usual: Floats = np.nan_to_num(column_quantiles(values, np.array([0.5]))[0])
     for column in np.flatnonzero(levels):
         known = values[:, column][~np.isnan(values[:, column])]
         usual[column] = np.bincount(known.astype(np.intp), minlength=1).argmax()

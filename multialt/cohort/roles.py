@@ -222,5 +222,6 @@ def _undeclared(name: str) -> CohortError:
     return CohortError(
         f"Column {quoted(name)} seems to name patients, and some have several rows. One patient's rows must "
         f"be held out together, or the result is flattered. Add --id {quoted(name)} (in Python, pass it as "
-        "groups=). If it is a measurement, give it a role under data.columns in the YAML (in Python, columns=)."
+        "groups=). If it is a measurement, give it a role under data.columns in the YAML (in Python, "
+        "columns=)."
     )

@@ -19,7 +19,7 @@ class Sequential(Section):
     costs: Path | None = None
     """The file of prices, relative to the YAML file."""
     bounds: BoundsName = "held-out"
-    """`held-out` keeps the budget. `wald` is the textbook's; `cut-off` and `closing` also force a decision."""
+    """`held-out` keeps the budget. `wald` is the textbook's; `cut-off` and `closing` force a decision."""
     evidence: EvidenceName = "auto"
     """`gaussian`, the alternatives' `vote` once a panel is in hand, or with `auto` whichever decides more."""
     order: OrderName = "adaptive"

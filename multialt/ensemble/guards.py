@@ -84,7 +84,7 @@ class Guard(PlainState, part="guard"):
             if len(reasons) < 10:
                 reasons.append(
                     f"{self.names[column]}: {values[row, column]:.10g} is implausible "
-                    f"(training had {low:.10g} to {high:.10g}), so check the value and its units"
+                    f"(the usual range is {low:.10g} to {high:.10g}), so check the value and its units"
                 )
         return found
 

@@ -80,7 +80,7 @@ def net_benefit(treated_above: Floats, sick: Bools, weights: Floats) -> Floats:
 def _last_coefficient(
     design: Floats, offset: Floats, event: Bools, weights: Floats, patients: Ints
 ) -> Measure:
-    """Logistic regression by Newton's method, with a sandwich interval. statsmodels takes a second to load."""
+    """Logistic regression by Newton's method, with a sandwich interval. statsmodels is slow to load."""
     coefficients = np.zeros(design.shape[1])
     for _ in range(200):
         fitted = expit(design @ coefficients + offset)

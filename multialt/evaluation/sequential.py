@@ -121,22 +121,6 @@ def summarise_paths(parts: Sequence[Replayed]) -> dict[str, Any]:
     }
 
 
-def path_lines(paths: dict[str, Any]) -> list[str]:
-    """Say in a few lines what `summarise_paths` found."""
-    full = paths["full_panel"]
-    lines = [
-        f"Mean cost {paths['cost']:,.2f}, {paths['share']:.0%} of the full panel's {full['price']:,.2f}, for "
-        f"{paths['tests']:.1f} tests; {paths['referred']:.1%} referred.",
-        f"With every result in the cohort ({full['tests']:.1f} tests, {full['cost']:,.2f}), the vote refers "
-        f"{full['referred']:.1%}.",
-    ]
-    if paths["forced"]:
-        lines.append(
-            f"{paths['forced']:.1%} of the patients had a forced decision, outside the error budget."
-        )
-    return lines
-
-
 def _giving_up(replay: Replay, counts: Ints, chance: float) -> tuple[Floats, Floats]:
     """A higher `min_chance` only cuts a path short, so one replay gives every point of the curve."""
     stop = ((replay.worth < chance) | (np.arange(replay.worth.shape[1]) == counts[:, None])).argmax(axis=1)

@@ -9,10 +9,12 @@ def captions(summary: Summary) -> dict[str, str]:
     if summary["healthy"] is None:
         cutoffs = " A class is ruled out to the left of its cut-off."
         roc, assumed = "Each class against the rest.", ""
+        bounds = "Each line is how far the second-best class is from being ruled out, which it is below 0."
     else:
         cutoffs = " Patients in the shaded zone are referred. The cut-offs are the final model's."
         roc = "At one mark only those called sick count as positive, and at the other the referred count too."
         assumed = f" The prevalence is {rate(summary['prevalence']['judged_at'])}."
+        bounds = "The grey bands hold their bounds, which depend on the results in hand."
     cutoffs *= bool(summary["evidence"]["low"] or summary["evidence"]["high"])
     whose = (
         "The evidence at the end of each path" if "sequential" in summary else "The vote's median evidence"
@@ -30,4 +32,6 @@ def captions(summary: Summary) -> dict[str, str]:
         "projection": f"Each patient is placed by a discriminant that did not learn from them.{ellipses}",
         "importance": "How much worse held-out probabilities get when one is shuffled, with 95% intervals. "
         "Measurements that say the same thing stand in for each other, so each scores low.",
+        "sequential-evidence": f"Some held-out patients. {bounds} Triangles are decisions, rings referrals.",
+        "sequential-cost": "Each point gives up sooner, at a higher min_chance. That adds no errors.",
     }

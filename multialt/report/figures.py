@@ -12,6 +12,7 @@ from multialt.evaluation.summary import Summary
 from multialt.report import drawing
 from multialt.report.captions import captions
 from multialt.report.drawing import BLUE, COLOURS, DASHES, GREEN, GREY, INK, RED, YELLOW, Picture
+from multialt.report.exam_figures import cost_curve, evidence_paths
 from multialt.report.tables import systems
 from multialt.report.wording import rate
 
@@ -34,6 +35,8 @@ def pictures(summary: Summary) -> dict[str, Picture]:
         "agreement": ("Agreement", _agreement, len(summary["alternatives"]) > 1),
         "projection": ("Fisher projection", _projection, summary.get("projection")),
         "importance": ("Which measurements matter", _importance, summary["importance"]),
+        "sequential-evidence": ("Evidence between the bounds", evidence_paths, "sequential" in summary),
+        "sequential-cost": ("Cost against referrals", cost_curve, "sequential" in summary),
     }
     words = captions(summary)
     return {

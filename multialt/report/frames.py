@@ -53,6 +53,8 @@ def frames(summary: Summary) -> dict[str, pd.DataFrame]:
         "separability": _frame(summary.get("separability", [])),
         "odds_ratios": _frame(summary.get("odds_ratios", {}).get("terms", []), "name"),
         "shift": _frame(summary.get("shift", []), "feature"),
+        "exams": _frame(summary.get("sequential", {}).get("prices", []), "test"),
+        "paths": pd.json_normalize(summary.get("sequential", {}).get("paths", [])),
     }
     return {name: frame for name, frame in found.items() if len(frame)}
 

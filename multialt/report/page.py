@@ -9,7 +9,7 @@ from markupsafe import Markup
 from ruamel.yaml import YAML
 
 from multialt.evaluation.summary import Summary
-from multialt.report import cohort_tables, tables, wording
+from multialt.report import cohort_tables, exam_tables, tables, wording
 from multialt.report.methods import methods
 
 if TYPE_CHECKING:
@@ -20,7 +20,6 @@ def report_page(summary: Summary, pictures: "dict[str, Picture]") -> str:
     """The whole report. It has no script, and asks the network for nothing."""
     return render(
         "report.html",
-        sequential="",
         s=summary,
         pictures=pictures,
         methods=methods(summary),
@@ -47,7 +46,12 @@ def _environment() -> jinja2.Environment:
         trim_blocks=True,
         lstrip_blocks=True,
     )
-    environment.globals |= {"tables": tables, "cohort_tables": cohort_tables, "wording": wording}
+    environment.globals |= {
+        "tables": tables,
+        "cohort_tables": cohort_tables,
+        "exam_tables": exam_tables,
+        "wording": wording,
+    }
     environment.filters["breakable"] = _breakable
     return environment
 

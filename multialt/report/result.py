@@ -29,6 +29,8 @@ FIGURES = (
     "agreement",
     "projection",
     "importance",
+    "sequential-evidence",
+    "sequential-cost",
 )
 
 

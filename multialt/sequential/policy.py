@@ -41,7 +41,7 @@ class Results(NamedTuple):
     doubtful: Bools
 
     def take(self, rows: Ints | slice) -> "Results":
-        return self._make(each[rows] for each in self)
+        return Results(self.prepared[rows], self.votes[rows], self.strata[rows], self.doubtful[rows])
 
 
 class Step(NamedTuple):

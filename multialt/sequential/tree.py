@@ -50,8 +50,8 @@ class SequentialTree:
         Returns
         -------
         DataFrame
-            The `diagnosis`, the number of `tests` and their `cost`. A row that is asked for a blank test stops
-            there with the commonest class so far, and is marked as `forced`.
+            The `diagnosis`, the number of `tests` and their `cost`. A row that is asked for a blank test
+            stops there with the commonest class so far, and is marked as `forced`.
         """
         frame, tree, tests = as_frame(X), self.tree_, tests_of(self.preparation_)
         values, doubts = self.schema_.encode(frame)

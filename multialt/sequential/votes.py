@@ -119,15 +119,13 @@ def _fit_panel(full: DiagnosticEnsemble, training: Training, tests: Bools) -> Di
     settings: dict[str, Any] = {
         name: getattr(full, name) for name in DiagnosticEnsemble().get_params(deep=False)
     }
-    ensemble: DiagnosticEnsemble = clone(
-        DiagnosticEnsemble(**settings | {"cutoffs_by": None, "ranges": None})
+    ensemble: DiagnosticEnsemble = clone(DiagnosticEnsemble(**settings)).set_params(
+        cutoffs_by=None, ranges=None
     )
     schema = Schema([column for column, wanted in zip(training.schema.columns, tests, strict=True) if wanted])
     try:
         return ensemble.learn(
             replace(training, schema=schema, values=full.guard_.tamed(training.values)[:, tests])
         )
-    except (
-        MultialtError
-    ):  # they fitted the full panel, so their settings name a column or a count that this lacks
+    except MultialtError:  # the settings fitted the full panel, so they name a column that this one lacks
         return None

@@ -10,6 +10,7 @@ from multialt.report import wording
 from multialt.report.result import FIGURES
 from tests.evaluation.cohorts import evaluated, made_up
 
+USUAL_FIGURES = [name for name in FIGURES if not name.startswith("sequential")]
 MARKUP = "<img src=x onerror=alert(1)>"
 
 
@@ -38,7 +39,7 @@ def test_it_opens_offline_with_no_error_and_fits_a_phone(written, page):
     assert counts == [
         str(result.summary["table"]["sick"][each]) for each in ("sick", "needs-exam", "healthy")
     ]
-    assert page.locator("figure svg").count() == len(FIGURES)
+    assert page.locator("figure svg").count() == len(USUAL_FIGURES)
     assert page.locator("img, script").count() == 0
     assert page.locator("#cohort").get_by_text(MARKUP).count() == 1
     assert page.locator("#importance svg").get_by_text("$x^$").count() == 1
@@ -61,7 +62,7 @@ def test_it_holds_no_patients_id_or_value(written, table):
 
 def test_figures_are_whole_svg_files_with_text_as_text(written):
     files = sorted((written[1] / "figures").iterdir())
-    assert [file.stem for file in files] == sorted(FIGURES)
+    assert [file.stem for file in files] == sorted(USUAL_FIGURES)
     texts = {text.text for file in files for text in ElementTree.parse(file).iterfind(".//{*}text")}
     assert {"Sensitivity", "血糖", "=1+1", MARKUP} <= texts
 
@@ -94,6 +95,23 @@ def test_other_kinds_of_cohort(counts, options, says, tmp_path):
     assert result.tables["measures"].loc["referred", "value"] == np.mean(
         result.patients["outcome"] == "needs-exam"
     ).round(12)
+
+
+@pytest.mark.parametrize("counts", [{"well": 80, "ill": 80}, {"a": 50, "b": 50, "c": 50}])
+def test_the_section_on_exams(counts, page, tmp_path):
+    (tmp_path / "costs.csv").write_text(f"feature,cost\n{MARKUP},1\nx1,10\nx2,10\nx3,0\n")
+    table = made_up(counts, gap=4).rename(columns={"x0": MARKUP})
+    result = evaluated(table, costs=tmp_path / "costs.csv", folds=2)
+    page.goto(result.write(tmp_path).as_uri())
+    section = page.locator("#sequential")
+    assert f"Mean cost {result.patients['cost'].mean():.2f}" in section.inner_text()
+    assert MARKUP in section.inner_text()
+    assert section.locator("figure").count() == 2
+    assert result.tables["exams"].loc[MARKUP, "ordered"] == pytest.approx(
+        result.patients["path"].str.contains(MARKUP, regex=False).mean()
+    )
+    assert result.tables["paths"]["path"][0] in set(result.patients["path"].mode())
+    assert (page.errors, len(page.urls)) == ([], 1)
 
 
 def test_the_third_sentence_tells_how_the_budget_fared(written):
