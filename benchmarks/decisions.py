@@ -59,7 +59,7 @@ def _cells(row: pd.Series) -> list[str]:
 
 
 def compare(title: str, results: pd.DataFrame) -> None:
-    rivals = results.drop(index=_OURS).groupby("cohort", sort=False)
+    rivals = results.drop(index=_OURS, level="system").groupby("cohort", sort=False)
     best = pd.DataFrame({"auc": rivals["auc"].max(), "referred": rivals["referred"].min()})
     means = results.groupby("system", sort=False).mean()
     hindsight = [

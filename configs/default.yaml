@@ -1,6 +1,6 @@
 # What multialt does with no configuration, written out. Run it on the demo's cohort:
 #   multialt demo
-#   multialt evaluate multialt-demo/cohort.csv --target diagnosis --healthy benign --config configs/default.yaml --out results
+#   multialt evaluate multialt-demo/breast_cancer.csv --target diagnosis --healthy benign --config configs/default.yaml --out results
 alternatives:
   - lda
   - {kind: kfda, kernel: polynomial}

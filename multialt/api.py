@@ -106,7 +106,7 @@ def evaluate_cohort(
     from multialt.evaluation.workers import Workers
 
     study = cross_validate(model_for(config, cohort), cohort, config, Workers(jobs, scheduler), progress)
-    _note_source(study.model, cohort)
+    study.model.target_ = cohort.target
     return _result(study, inputs)
 
 
@@ -122,7 +122,7 @@ def read_outside_cohort(
             f"A frozen model takes no '{min(unknown)}'. The options are: {listed(_VALIDATION_OPTIONS)}."
         )
     known = {
-        "target": getattr(model, "source_", {}).get("target"),
+        "target": model.target_,
         "differential": model.differential or None,
     }
     config = _naming(Config().overridden(**known).overridden(**options), source)
@@ -151,8 +151,9 @@ def model_for(config: Config, cohort: Cohort) -> DiagnosticEnsemble:
 def fit_model(config: Config, cohort: Cohort, progress: Progress | None = None) -> DiagnosticEnsemble:
     """Fit the configured model to a whole cohort."""
     model = model_for(config, cohort)
-    _note_source(model, cohort)
-    return model.learn(model.encode_cohort(cohort.X, cohort.y, cohort.groups), progress)
+    model.learn(model.encode_cohort(cohort.X, cohort.y, cohort.groups), progress)
+    model.target_ = cohort.target
+    return model
 
 
 def diagnose_tables(
@@ -184,11 +185,6 @@ def _naming(config: Config, source: Source | None) -> Config:
         data = config.data.model_dump(exclude_unset=True, exclude={"path"})
         return Config.from_dict(config.to_dict() | {"data": data})
     return config.overridden(path=source)
-
-
-def _note_source(model: DiagnosticEnsemble, cohort: Cohort) -> None:
-    """By this `validate` finds the target, and knows the training cohort when it is given it again."""
-    model.source_ = {"target": cohort.target, "checksum": cohort.checksum}
 
 
 def _result(study: "Study", inputs: Iterable[PathLike | None]) -> "Result":

@@ -2,7 +2,8 @@
 
 import difflib
 import importlib
-from collections.abc import Iterable
+from collections.abc import Iterable, Iterator
+from contextlib import contextmanager
 from types import ModuleType
 
 _MOST_LISTED = 20
@@ -30,6 +31,19 @@ class ModelFileError(MultialtError):
 
 class OutputError(MultialtError):
     """A result cannot be written where it was asked for."""
+
+
+@contextmanager
+def blaming(culprit: str) -> Iterator[None]:
+    """Report any failure under the name of the alternative or rule that was at work."""
+    try:
+        yield
+    except MultialtError as error:
+        raise PluginError(f"{culprit}: {error}") from error
+    except MemoryError:
+        raise
+    except Exception as error:
+        raise PluginError(f"{culprit} failed: {type(error).__name__}: {error}") from error
 
 
 def listed(names: Iterable[object], most: int = _MOST_LISTED) -> str:

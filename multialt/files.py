@@ -43,3 +43,14 @@ def refuse_overwriting(outputs: Iterable[PathLike], inputs: Iterable[PathLike | 
     for output in map(Path, outputs):
         if output.exists() and any(output.samefile(source) for source in sources):
             raise OutputError(f"{output} is an input file and would be overwritten. Choose another --out.")
+
+
+def refuse_foreign(path: Path, marks: Iterable[bytes]) -> None:
+    """Stop unless a file whose name the user did not choose is absent, or starts as ours do, with `marks`."""
+    if path.is_file() and os.access(path, os.R_OK):
+        with path.open("rb") as stream:
+            start = stream.read(4096)
+        if not all(mark in start for mark in marks):
+            raise OutputError(
+                f"{path} is not an earlier result, and would be overwritten. Choose another --out."
+            )

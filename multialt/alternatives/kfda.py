@@ -7,7 +7,7 @@ from typing import Annotated, Literal
 import numpy as np
 from numpy.typing import ArrayLike
 from pydantic import Field
-from sklearn.base import TransformerMixin
+from sklearn.base import ClassNamePrefixFeaturesOutMixin, TransformerMixin
 
 from multialt import registry
 from multialt.alternatives import fisher
@@ -24,7 +24,7 @@ _KEPT_CELLS = 1 << 22  # a kernel matrix up to 32 MB is computed once; a larger 
 
 
 @dataclass(eq=False, repr=False)
-class KernelFDA(TransformerMixin, Alternative):
+class KernelFDA(ClassNamePrefixFeaturesOutMixin, TransformerMixin, Alternative):
     """Kernel Fisher discriminant: classes that a hyperplane separates in a kernel's feature space.
 
     It solves M a = λ (N + ridge · P) a on landmarks, and tunes itself by closed-form leave-one-out.
@@ -106,6 +106,10 @@ class KernelFDA(TransformerMixin, Alternative):
 
     def class_scores(self, X: Floats) -> Floats:
         return self._combine(X, self.discriminant_.weights) + self.discriminant_.offsets
+
+    @property
+    def _n_features_out(self) -> int:
+        return len(self.discriminant_.eigenvalues)
 
     def transform(self, X: ArrayLike) -> Floats:
         """Project rows on Fisher's axes, shape (n_rows, n_classes - 1)."""

@@ -4,7 +4,7 @@ from dataclasses import dataclass
 
 import numpy as np
 from numpy.typing import ArrayLike
-from sklearn.base import TransformerMixin
+from sklearn.base import ClassNamePrefixFeaturesOutMixin, TransformerMixin
 
 from multialt.alternatives import fisher
 from multialt.alternatives.base import Alternative, NonNegative
@@ -13,7 +13,7 @@ from multialt.arrays import Floats, Ints, column_spread
 
 
 @dataclass(eq=False, repr=False)
-class FisherLDA(TransformerMixin, Alternative):
+class FisherLDA(ClassNamePrefixFeaturesOutMixin, TransformerMixin, Alternative):
     """Fisher's linear discriminant: normal classes that share one covariance.
 
     It solves S_B w = λ (S_W + ridge · D) w, where D holds the columns' variances, so units do not matter.
@@ -60,6 +60,10 @@ class FisherLDA(TransformerMixin, Alternative):
 
     def class_scores(self, X: Floats) -> Floats:
         return np.asarray((self.discriminant_.weights.T @ X.T + self.discriminant_.offsets[:, None]).T)
+
+    @property
+    def _n_features_out(self) -> int:
+        return len(self.discriminant_.eigenvalues)
 
     def transform(self, X: ArrayLike) -> Floats:
         """Project rows on Fisher's axes, shape (n_rows, n_classes - 1)."""

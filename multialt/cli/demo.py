@@ -32,9 +32,17 @@ def demo(out: Path) -> None:
     from multialt.cohort.reading import read_patients
     from multialt.cohort.writing import write_table
     from multialt.config.settings import Config
+    from multialt.errors import OutputError
+    from multialt.files import refuse_foreign
     from multialt.report.result import REPORT, check_folder
 
     check_folder(out, [])
+    if not (out / _NEW).exists() and (out / _MODEL).exists():
+        raise OutputError(
+            f"{out / _MODEL} is not the demo's, and would be overwritten. Choose another --out."
+        )
+    for name, mark in {_COHORT: b"P002,20.57", _NEW: b"P001,17.99", _DIAGNOSES: b"P001,sick"}.items():
+        refuse_foreign(out / name, [mark])
     cohort, new = _breast_cancer()
     write_table([cohort], out / _COHORT)
     write_table([new.drop(columns="diagnosis")], out / _NEW)

@@ -61,7 +61,7 @@ def diagnose(
     assumed = (
         "" if model.prevalence_ is None else f" Probabilities assume a prevalence of {model.prevalence_:.1%}."
     )
-    console.notify(f"Diagnosed {counts.total():,} rows: {outcomes}.{assumed}")
+    console.notify(f"Diagnosed {counts.total():,} row{'s' * (counts.total() != 1)}: {outcomes}.{assumed}")
 
 
 def _counted(tables: "Iterable[pd.DataFrame]", counts: Counter[str]) -> "Iterator[pd.DataFrame]":

@@ -54,11 +54,18 @@ class Unreadable:
 
 
 class Number(NamedTuple):
-    """A cell's value if the decimal mark is a point, and if it is a comma. NaN where that does not fit."""
+    """A cell's value if the decimal mark is a point, and if it is a comma. NaN where that does not fit.
+
+    `side` is 1 for `>200`, −1 for `<0.5` and 0 for an exact value.
+    """
 
     point: float
     comma: float
-    is_limit: bool = False
+    side: int = 0
+
+    @property
+    def is_limit(self) -> bool:
+        return self.side != 0
 
     @property
     def mark(self) -> str:
@@ -121,7 +128,8 @@ def read_number(cell: object) -> Number | None:
         return None
     limit, sign, digits, exponent = found.groups("")
     point, comma = (_value(sign, digits, exponent, mark) for mark in ".,")
-    return Number(point, comma, bool(limit)) if math.isfinite(point) or math.isfinite(comma) else None
+    side = 0 if not limit else 1 if limit[0] in ">≥" else -1
+    return Number(point, comma, side) if math.isfinite(point) or math.isfinite(comma) else None
 
 
 def _value(sign: str, digits: str, exponent: str, mark: str) -> float:

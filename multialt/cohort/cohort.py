@@ -11,7 +11,7 @@ import pandas as pd
 from multialt.arrays import Floats, Ints, Labels
 from multialt.cohort.datasets import table_of
 from multialt.cohort.labels import describe_classes
-from multialt.cohort.leaks import duplicated_rows, label_leaks
+from multialt.cohort.leaks import cohort_warnings
 from multialt.cohort.loading import Loaded
 from multialt.cohort.names import Names
 from multialt.cohort.parts import (
@@ -25,7 +25,6 @@ from multialt.cohort.parts import (
     take_measurements,
     text_column,
 )
-from multialt.cohort.ranges import suspect_cells
 from multialt.cohort.roles import Role, roles_by_place
 from multialt.cohort.schema import Schema
 from multialt.cohort.table import Request
@@ -151,7 +150,7 @@ def read_cohort(
         unlabelled=unlabelled,
         left_out=left_out,
         notices=table.notices,
-        warnings=_warnings(values, schema, y, table.block.rows, groups),
+        warnings=cohort_warnings(values, schema, y, table.block.rows, groups),
         checksum=_checksum(values, schema, y),
     )
 
@@ -161,16 +160,6 @@ def _load(source: PathLike | pd.DataFrame, request: Request, target: str | None)
         opened = table_of(source, [])
         return Loaded.from_block(opened, next(iter(opened.blocks)))
     return Loaded.from_file(source, request, None if target is None else str(target))
-
-
-def _warnings(values: Floats, schema: Schema, y: Labels, rows: Ints, groups: Labels | None) -> list[str]:
-    numeric = [place for place, column in enumerate(schema.columns) if column.categories is None]
-    numbers = values if len(numeric) == values.shape[1] else values[:, numeric]
-    return [
-        *label_leaks(values, schema, y),
-        *duplicated_rows(values, rows, groups),
-        *suspect_cells(numbers, [schema.columns[place].name for place in numeric], rows),
-    ]
 
 
 def _checksum(values: Floats, schema: Schema, y: Labels) -> str:

@@ -13,6 +13,7 @@ import numpy as np
 
 from multialt.arrays import Floats, Ints
 from multialt.cohort.cells import tidy
+from multialt.errors import CohortError
 
 _PERSON = (
     "patient|patients|pat|pt|subject|subj|participant|person|individual|respondent|donor|animal|case|"
@@ -149,3 +150,12 @@ def _spread(values: Floats, codes: Ints) -> float:
     sizes = np.bincount(codes)
     means = np.bincount(codes, values) / np.maximum(sizes, 1)
     return float(np.sum((values - means[codes]) ** 2) / max(len(values) - np.count_nonzero(sizes), 1))
+
+
+def check_blank_ids(blank: int, rows: int) -> None:
+    """A few rows with no id are new patients. Many are more likely the later visits of the patient above."""
+    if blank > max(3, rows / 10):
+        raise CohortError(
+            f"{blank:,} of the {rows:,} rows have no id, so it is unclear whose they are. Fill in the id on "
+            "every row, also where it repeats the one above."
+        )

@@ -7,6 +7,7 @@ import pandas as pd
 
 from multialt.arrays import Bools, Floats, Ints, Labels, row_blocks
 from multialt.cohort.cells import quoted
+from multialt.cohort.ranges import suspect_cells
 from multialt.cohort.roles import row_hashes
 from multialt.cohort.schema import Schema
 from multialt.errors import listed
@@ -17,6 +18,20 @@ _BLANKS_PREDICT = 0.3
 _MOST_PER_CLASS = 1_000
 _MOST_CLASSES = 8
 _MOST_NAMED = 5
+_MOST_COMPARED, _FINGERPRINTS = 20_000, 200
+
+
+def cohort_warnings(
+    values: Floats, schema: Schema, y: Labels, rows: Ints, groups: Labels | Ints | None
+) -> list[str]:
+    """Everything in encoded rows that a user should check. `rows` numbers them for the messages."""
+    numeric = [place for place, column in enumerate(schema.columns) if column.categories is None]
+    numbers = values if len(numeric) == values.shape[1] else values[:, numeric]
+    return [
+        *label_leaks(values, schema, y),
+        *duplicated_rows(values, rows, groups),
+        *suspect_cells(numbers, [schema.columns[place].name for place in numeric], rows),
+    ]
 
 
 def label_leaks(values: Floats, schema: Schema, labels: Labels) -> list[str]:
@@ -56,7 +71,7 @@ def _worded(copies: list[str], blanks: list[str]) -> list[str]:
     if copies:
         warnings.append(
             f"Likely leak: the label is nearly copied by {listed(copies, _MOST_NAMED)}. Leave out with "
-            "--ignore any column that is known only after the diagnosis."
+            "--ignore, or drop from X, any column that is known only after the diagnosis."
         )
     if blanks:
         warnings.append(
@@ -86,6 +101,19 @@ def _best_rules(values: Floats, schema: Schema, members: Bools) -> Floats:
                 np.abs(np.bincount(codes, own[known])[is_repeated]).sum() / 2 for own in weights
             ]
     return index
+
+
+def fingerprints(values: Floats) -> Ints:
+    """A 32-bit hash of each row's measurements, by which a cohort knows its own rows in another."""
+    hashes = row_hashes([np.nan_to_num(column, nan=np.inf) for column in values.T])
+    return np.asarray(hashes >> np.uint64(32), dtype=np.int64)
+
+
+def sample_of_fingerprints(values: Floats) -> Ints:
+    """Some rows' fingerprints; none if the measurements are so coarse that strangers often share them."""
+    found = fingerprints(values[:: len(values) // _MOST_COMPARED + 1])
+    distinct = np.unique(found)
+    return distinct[: _FINGERPRINTS * (len(distinct) > 0.9 * len(found))]
 
 
 def duplicated_rows(values: Floats, rows: Ints, groups: Labels | None) -> list[str]:

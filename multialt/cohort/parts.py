@@ -10,7 +10,7 @@ from multialt.arrays import Labels
 from multialt.cohort import limits
 from multialt.cohort.cells import NO_CATEGORY, NO_LABEL, folded, quoted, tidy
 from multialt.cohort.columns import Cells, Tally, as_written, holds_numbers
-from multialt.cohort.identifiers import Hint, hint_in
+from multialt.cohort.identifiers import Hint, check_blank_ids, hint_in
 from multialt.cohort.loading import Loaded
 from multialt.cohort.names import Names
 from multialt.cohort.reading import typed
@@ -62,7 +62,7 @@ def take_labelled(table: Loaded, place: int) -> tuple[Labels, int]:
     table.notices += [
         f"The label {quoted(label)} is read as a class. Empty those cells if it means that there is no label."
         for label in classes
-        if folded(label) in NO_CATEGORY
+        if folded(label) in NO_CATEGORY | {"unknown", "missing", "pending"}
     ]
     table.keep(codes >= 0)
     return np.array(classes, dtype=object)[codes[codes >= 0]], int(np.sum(codes < 0))
@@ -84,6 +84,7 @@ def patients_of(table: Loaded, ids: Labels) -> Labels:
     spellings: dict[str, str] = {}
     groups = np.array([spellings.setdefault(tidy(id).casefold(), id) for id in distinct], dtype=object)[codes]
     if (rows := table.block.rows[ids == ""]).size:
+        check_blank_ids(len(rows), len(ids))
         groups[ids == ""] = [f"(row {row})" for row in rows]
         table.notices.append(f"Each row with no id is taken for a new patient: row {listed(rows, 5)}.")
     return groups

@@ -5,23 +5,27 @@ from collections.abc import Sequence
 import numpy as np
 from numpy.typing import ArrayLike
 
-from multialt.arrays import Floats, row_blocks
+from multialt.arrays import Bools, Floats, Ints, row_blocks
 from multialt.errors import listed
 
 _TAIL = 0.02  # the share at each end that has to earn its place
 _UNIT_FACTOR = 8.0  # below the least factor between two units of one test, which is about 10
+_CODE_SHARE = 0.2  # an end value that is commoner than this is a finding, such as no dose
+_SCALE_VALUES = 10  # with fewer distinct values, a column is a grade, whose ends may stand apart
+_NINES = (9, 99, 999, 9999, 99999)
 
 
 def plausible_ranges(values: Floats) -> Floats:
     """Return the lowest and highest plausible value of each column, shape (2, n_columns).
 
     The middle 96% of a column is trusted. A value beyond is trusted if it is within reach of trusted ones,
-    so a long tail counts and a lone typo does not. The range is the reach of all that is trusted.
+    so a long tail counts and a lone typo does not. The range is the reach of all that is trusted. A code
+    for "not done" is never trusted, however often it occurs.
     """
     # With many columns and few patients, some column of every new patient would be a record.
     margin = max(1.0, (values.shape[1] / len(values)) ** 0.5)
     blocks = row_blocks(values.shape[1], len(values), 1 << 22)
-    return np.hstack([_ranges(np.sort(values[:, columns].T, axis=1), margin) for columns in blocks])
+    return np.hstack([_without_codes(np.sort(values[:, columns].T, axis=1), margin) for columns in blocks])
 
 
 def suspect_cells(values: Floats, names: Sequence[str], rows: ArrayLike) -> list[str]:
@@ -34,7 +38,47 @@ def suspect_cells(values: Floats, names: Sequence[str], rows: ArrayLike) -> list
         f"{names[column]} {values[row, column]:g} (row {numbers[row]})" for row, column in cells[:10]
     )
     more = f" and {len(cells) - 10:,} more" if len(cells) > 10 else ""
-    return [f"Far from the rest of their column, so check them for typos: {shown}{more}."]
+    return [
+        f"Far from the rest of their column: {shown}{more}. New patients with such values are referred. "
+        "Correct typos, empty the cells that mean 'not done', or set 'ranges' if they are real."
+    ]
+
+
+def _without_codes(ordered: Floats, margin: float) -> Floats:
+    """The ranges of sorted rows, after taking the codes off both ends."""
+    ordered = _drop_codes(ordered, margin)
+    low, high = _ranges(ordered, margin)
+    if margin == 1:  # otherwise some column of every new patient would be the first below zero
+        never_negative = ~((ordered < 0) & (ordered >= low[:, None])).any(axis=1)
+        low = np.where(never_negative, np.maximum(low, 0), low)
+    return np.array([low, high])
+
+
+def _drop_codes(ordered: Floats, margin: float) -> Floats:
+    """Copies of an end value such as −1, 0 or 999 do not vouch for each other."""
+    for top in (False, True):
+        rows = np.arange(len(ordered))
+        while len(rows):
+            end = (np.fmax if top else np.fmin).reduce(ordered, axis=1)[rows]
+            rows, end = rows[end % 1 == 0], end[end % 1 == 0]
+            copies = ordered[rows] == end[:, None]
+            rest = np.sort(np.where(copies, np.nan, ordered[rows]), axis=1)
+            coded = _is_code(end, copies.sum(axis=1), rest, margin)
+            rows = rows[coded]
+            ordered[rows] = rest[coded]
+    return ordered
+
+
+def _is_code(end: Floats, copies: Ints, rest: Floats, margin: float) -> Bools:
+    (low, high), others = _ranges(rest, margin), (~np.isnan(rest)).sum(axis=1)
+    distinct = (np.diff(rest, axis=1) > 0).sum(axis=1) + 1
+    nines, symmetric = np.isin(np.abs(end), _NINES), np.fmax.reduce(rest, axis=1) == -end
+    only_negative = (end < 0) & ~((rest < 0) & ~np.isin(-rest, _NINES)).any(axis=1) & (nines | ~symmetric)
+    stray = (distinct >= _SCALE_VALUES) & (copies > 1) & (copies < _CODE_SHARE * (copies + others))
+    median = rest[np.arange(len(rest)), others // 2]
+    stray &= (end != 0) | (rest[:, 0] > median / 4)  # a rate comes close to its zeros
+    apart = ((end < low) | (end > high)) & (stray | nines)
+    return np.asarray((distinct > 1) & (only_negative | apart))
 
 
 def _ranges(ordered: Floats, margin: float) -> Floats:

@@ -7,8 +7,8 @@ import numpy as np
 import pandas as pd
 
 from multialt.cohort import limits
-from multialt.cohort.cells import NO_CATEGORY, NO_LABEL, Unreadable, why_no_number
-from multialt.cohort.columns import Cells, Tally, as_written, holds_numbers
+from multialt.cohort.cells import NO_CATEGORY, NO_LABEL, Unreadable, tidy, why_no_number
+from multialt.cohort.columns import Cells, Numbers, Tally, as_written, holds_numbers
 from multialt.cohort.identifiers import Hint, hint_in
 from multialt.cohort.loading import Loaded, no_patients, number_notices, open_table, opening, raggedness
 from multialt.cohort.margins import without_margins
@@ -134,7 +134,7 @@ def read_patients(
                         if (column.name, what) not in said:
                             said.add((column.name, what))
                             tell(notice)
-                    cells = _with_doubts(column.name, cells, numbers.values)
+                    cells = _with_doubts(column.name, cells, numbers)
                 columns[column.name] = _without_ragged(cells, block, table)
             patients += len(block)
             yield pd.DataFrame(columns, index=block.rows)
@@ -142,11 +142,14 @@ def read_patients(
         raise no_patients(path)
 
 
-def _with_doubts(name: str, cells: Cells, values: Cells) -> Cells:
-    bad = np.flatnonzero(np.isinf(values))
-    if not bad.size:
-        return values
-    values = values.astype(object)
+def _with_doubts(name: str, cells: Cells, numbers: Numbers) -> Cells:
+    """The numbers, with a limit kept as one and a bad cell marked."""
+    bad = np.isinf(numbers.values)
+    if not bad.any() and not numbers.limits.any():
+        return numbers.values
+    values = numbers.values.astype(object)
+    for row in np.flatnonzero(numbers.limits):
+        values[row] = f"{tidy(cells[row])[0]}{values[row]}"
     values[bad] = [Unreadable(f"{name}: {why_no_number(cell)}", cell) for cell in cells[bad]]
     return values
 

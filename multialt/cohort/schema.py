@@ -55,10 +55,13 @@ class Encoded(NamedTuple):
         In the schema's order. A category is its index; a blank or doubtful cell is NaN.
     doubts : dict
         For the position of each row that has doubtful cells, what is wrong with them in plain words.
+    sides : ndarray of shape (rows, columns), optional
+        If any value is only a limit: 1 where the result lies above it, −1 where below, and otherwise 0.
     """
 
     values: Floats
     doubts: dict[int, list[str]]
+    sides: Floats | None = None
 
 
 @dataclass
@@ -82,19 +85,22 @@ class Schema(PlainState, part="schema"):
         """
         table = columns_of(X)
         cells = [table[place] for place in self.places_in(X.columns.tolist())]
-        values = np.empty((len(cells), len(X)))
+        values, sides = np.empty((len(cells), len(X))), None
         for index, (column, source) in enumerate(zip(self.columns, cells, strict=True)):
             if column.categories is None and source.dtype.kind != "O":
                 values[index] = source
             else:
                 values[index] = _read_all(self._readers[index], source)
+                if column.categories is None and np.any(found := _read_all(_side, source, 0)):
+                    sides = np.zeros((len(X), len(cells))) if sides is None else sides
+                    sides[:, index] = found
         doubtful = np.isinf(values)
         doubts: dict[int, list[str]] = {}
         if doubtful.any():
             for row in np.flatnonzero(doubtful.any(axis=0)).tolist():
                 if reasons := self._settle([source[row] for source in cells], values[:, row]):
                     doubts[row] = reasons
-        return Encoded(values.T, doubts)
+        return Encoded(values.T, doubts, sides)
 
     def _settle(self, cells: list[object], values: Floats) -> list[str]:
         """Replace one row's doubtful values, and say why. Beside `4,19`, `2,711` has a decimal comma too."""
@@ -137,10 +143,10 @@ def _places(wanted: tuple[str, ...], header: tuple[Any, ...]) -> list[int]:
     return [place for place in places if place is not None]
 
 
-def _read_all(read: Callable[[Any], float], cells: Cells) -> ArrayLike:
+def _read_all(read: Callable[[Any], float], cells: Cells, blank: float = math.nan) -> ArrayLike:
     if len(cells) > _FEW_ROWS and cells.dtype != object:  # among objects, True would be taken for 1
         tally = Tally(cells)
-        return np.asarray(tally.spread(list(map(read, tally.cells)), np.nan, float))
+        return np.asarray(tally.spread(list(map(read, tally.cells)), blank, float))
     try:
         return list(map(read, objects(cells)))
     except TypeError:
@@ -157,6 +163,11 @@ def _read_written_number(cell: object) -> float:
     if number is None:
         return math.nan if folded(cell) in NO_NUMBER else _DOUBTFUL
     return _DOUBTFUL if number.is_ambiguous and "," in str(cell) else number.value(".")
+
+
+def _side(cell: object) -> float:
+    number = read_number(cell) if isinstance(cell, str) and not cell[:1].isdigit() else None
+    return number.side if number else 0
 
 
 def _category_reader(categories: list[str]) -> Callable[[Any], float]:

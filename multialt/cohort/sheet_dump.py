@@ -19,7 +19,7 @@ def _send(kind: str, content: object) -> None:
 
 
 def _dump(path: str, most_cells: int, only: str) -> int:
-    from python_calamine import CalamineWorkbook, SheetTypeEnum, SheetVisibleEnum
+    from python_calamine import CalamineWorkbook, MergedCellsNotSupported, SheetTypeEnum, SheetVisibleEnum
 
     with open(path, "rb") as stream:  # noqa: PTH123
         book = CalamineWorkbook.from_filelike(stream)
@@ -32,11 +32,15 @@ def _dump(path: str, most_cells: int, only: str) -> int:
     else:
         chosen = [sheet.name for sheet in sheets if sheet.visible == SheetVisibleEnum.Visible]
     for name in chosen:
-        sheet = book.get_sheet_by_name(name)
+        try:
+            sheet = book.get_sheet_by_name(name, load_merged_cells=True)
+            merged = sheet.merged_cell_ranges
+        except MergedCellsNotSupported:  # ods
+            sheet, merged = book.get_sheet_by_name(name, load_merged_cells=False), []
         most_cells -= sheet.height * sheet.width
         if most_cells < 0:
             return TOO_MANY_CELLS
-        _send("sheet", (name, sheet.start[0] if sheet.start else 0))
+        _send("sheet", (name, *(sheet.start or (0, 0)), merged))
         rows = islice(sheet.iter_rows(), sheet.start[0], None) if sheet.start else iter(())
         while some := list(islice(rows, _ROWS_AT_ONCE)):
             _send("rows", some)

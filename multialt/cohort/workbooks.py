@@ -23,6 +23,8 @@ from multialt.errors import CohortError, choices, listed
 class _Sheet:
     name: str
     above: int  # empty rows above the first cell
+    before: int  # and empty columns before it
+    merged: list[tuple[tuple[int, int], tuple[int, int]]]
     rows: list[Row] = field(default_factory=list)
 
 
@@ -36,7 +38,11 @@ def open_workbook(path: Path, request: Request) -> Table:
     found = f"Read sheet {quoted(sheet.name)}" + (f", not {listed(others, 5)}." if others else ".")
     body = sheet.rows[layout.start :]
     cells = np.array(body, dtype=object).reshape(len(body), len(layout.names))
-    rows = np.arange(len(body)) + sheet.above + layout.start + 1
+    skipped = sheet.above + layout.start
+    for (top, left), (bottom, _) in sheet.merged:  # such as an id that spans a patient's visits
+        if 0 <= top - skipped < len(cells) and 0 <= (column := left - sheet.before) < cells.shape[1]:
+            cells[top - skipped : bottom - skipped + 1, column] = cells[top - skipped, column]
+    rows = np.arange(len(body)) + skipped + 1
     block = Block([_typed(column) for column in cells.T], rows)
     return Table(layout.names, [block], layout.mark, [found, *layout.notices])
 

@@ -1,4 +1,4 @@
-"""The guard on blanks: refer a patient whose outcome rests on an imputed value."""
+"""The guard on blanks: refer a patient whose outcome rests on an imputed value, or on a mere limit."""
 
 from collections.abc import Callable
 from dataclasses import dataclass
@@ -8,6 +8,7 @@ import numpy as np
 
 from multialt.arrays import Bools, Floats, Ints
 from multialt.cohort.preparation import column_quantiles, usual_values
+from multialt.cohort.schema import Encoded
 from multialt.rules.base import HEALTHY, NEEDS_EXAM, SICK, Decision
 from multialt.state import PlainState
 
@@ -40,25 +41,34 @@ class Profiles(PlainState, part="profiles"):
         return cls(*map(np.array, zip(*each, strict=True)))
 
     def overturned(
-        self, values: Floats, decision: Decision, healthy: int | None, decide: Callable[[Floats], Decision]
+        self,
+        encoded: Encoded,
+        blank: Bools,
+        decision: Decision,
+        healthy: int | None,
+        decide: Callable[[Floats], Decision],
     ) -> Ints:
-        """The decided rows whose outcome does not survive filling their blanks as in a class ruled out.
+        """The decided rows whose outcome does not survive filling `blank` cells as in a class ruled out.
 
         With that class's typical values it must stay ruled out. A cleared patient is held to more: a
-        disease's marked values must not make them sick.
+        disease's marked values must not make them sick. A result such as `>100` takes those values too, where
+        they lie beyond its limit.
         """
-        blank, outcomes = np.isnan(values), decision.outcomes
-        contested: Bools = (blank.any(axis=1) & (outcomes != NEEDS_EXAM))[:, None] & ~decision.candidates
+        values, sides, outcomes = encoded.values, encoded.sides, decision.outcomes
+        loose = blank if sides is None else blank | (sides != 0)
+        contested: Bools = (loose.any(axis=1) & (outcomes != NEEDS_EXAM))[:, None] & ~decision.candidates
         if healthy is not None:  # between diseases, the outcome stays "sick"
             contested[outcomes == SICK] &= np.arange(contested.shape[1]) == healthy
         rows, rivals = np.nonzero(contested)
         if not len(rows):
             return rows
         cleared = outcomes[rows] == HEALTHY
-        two_sided = cleared & (blank[rows] & (self.opposite != self.marked)[rivals]).any(axis=1)
+        two_sided = cleared & (loose[rows] & (self.opposite != self.marked)[rivals]).any(axis=1)
         fills = [self.typical[rivals], self.marked[rivals[cleared]], self.opposite[rivals[two_sided]]]
         tried = np.concatenate([rows, rows[cleared], rows[two_sided]])
-        retried = decide(np.where(blank[tried], np.concatenate(fills), values[tried]))
+        filled = np.concatenate(fills)
+        beyond = sides is not None and (filled - values[tried]) * sides[tried] > 0
+        retried = decide(np.where(blank[tried] | beyond, filled, values[tried]))
         lost = retried.outcomes == SICK
         lost[: len(rows)] = retried.candidates[np.arange(len(rows)), rivals]
         return np.unique(tried[lost])

@@ -109,7 +109,10 @@ def _reasons(judgement: Judgement, rule: Rule, words: Labels, votes: Ints) -> La
     def reason(outcome: int, cast: tuple[int, ...], left: tuple[bool, ...]) -> str:
         if min(cast) == len(words) - 1:
             return "No alternative showed any skill on the training cohort."
-        text = f"{rule.grounds(outcome)}. Votes: {_count(cast, weights, words)}."
+        grounds = rule.grounds(outcome)
+        if questions.healthy is None and outcome == SICK and sum(left) == 1:
+            grounds = f"Every class but {questions.classes[left.index(True)]} is ruled out"
+        text = f"{grounds}. Votes: {_count(cast, weights, words)}."
         if len(questions.diseases) == 1 or outcome == HEALTHY or sum(left) == 1:
             return text
         diseases = listed(questions.classes[index] for index in questions.diseases if left[index])

@@ -7,7 +7,7 @@ from typing import Self
 import numpy as np
 
 from multialt.alternatives.scoring import sample_patients
-from multialt.arrays import Floats, Ints
+from multialt.arrays import Bools, Floats, Ints, Labels
 from multialt.cohort.preparation import usual_values
 from multialt.cohort.ranges import plausible_ranges
 from multialt.cohort.schema import Encoded, Schema
@@ -89,19 +89,32 @@ class Guard(PlainState, part="guard"):
         return found
 
     def blank_doubts(
-        self, values: Floats, decision: Decision, healthy: int | None, decide: Callable[[Floats], Decision]
+        self,
+        encoded: Encoded,
+        imputed: Bools,
+        decision: Decision,
+        healthy: int | None,
+        decide: Callable[[Floats], Decision],
     ) -> dict[int, list[str]]:
-        """For each row that is blank, or whose blanks could overturn its outcome, which tests to take."""
-        blank = np.isnan(values)
-        if not blank.any():
+        """For each row whose `imputed` cells or open-ended results could overturn it, what to measure."""
+        if encoded.sides is None and not imputed.any():
             return {}
         found = {}
-        for row in self.profiles.overturned(values, decision, healthy, decide).tolist():
-            tests = listed((self.names[column] for column in np.flatnonzero(blank[row])), 30)
-            found[row] = [f"plausible values of blank tests would overturn the outcome, so measure {tests}"]
+        for row in self.profiles.overturned(encoded, imputed, decision, healthy, decide).tolist():
+            open_ended = encoded.sides is not None and encoded.sides[row] != 0
+            tests = listed((self.names[column] for column in np.flatnonzero(imputed[row] | open_ended)), 30)
+            kind = "blank or open-ended" if np.any(open_ended) else "blank"
+            found[row] = [f"plausible values of {kind} tests would overturn the outcome, so measure {tests}"]
         return found | {
-            row: ["every measurement is blank"] for row in np.flatnonzero(blank.all(axis=1)).tolist()
+            row: ["every measurement is blank"] for row in np.flatnonzero(imputed.all(axis=1)).tolist()
         }
+
+    def note_limits(self, encoded: Encoded, reasons: Labels) -> None:
+        """Add to each row's reason which results were read as their limit."""
+        if encoded.sides is not None:
+            for row in np.flatnonzero(encoded.sides.any(axis=1)):
+                tests = listed(self.names[column] for column in np.flatnonzero(encoded.sides[row]))
+                reasons[row] += f" Read as the limit: {tests}."
 
 
 def levels_of(schema: Schema) -> Ints:

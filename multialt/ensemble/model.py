@@ -15,7 +15,7 @@ from sklearn.exceptions import NotFittedError
 from multialt.arrays import Floats, Labels, patient_weights
 from multialt.cohort.cohort import Cohort
 from multialt.cohort.labels import match_label
-from multialt.cohort.ranges import suspect_cells
+from multialt.cohort.leaks import cohort_warnings, sample_of_fingerprints
 from multialt.cohort.schema import Encoded, Role
 from multialt.config.entries import Entry, parse_alternatives
 from multialt.config.sections import DEFAULT_RULE, Weights
@@ -26,7 +26,7 @@ from multialt.ensemble.diagnoses import Judgement, as_table, diagnosis_columns
 from multialt.ensemble.guards import Guard, Ranges, levels_of
 from multialt.ensemble.training import Training, as_frame, encode_training
 from multialt.ensemble.voters import build_electorate, build_voters, find_column
-from multialt.errors import ConfigError, listed
+from multialt.errors import ConfigError, blaming, listed
 from multialt.files import PathLike
 from multialt.rules.ballot import Ballot, Truth
 from multialt.rules.base import Decision, Rule
@@ -82,6 +82,8 @@ class DiagnosticEnsemble(PlainState, ClassifierMixin, BaseEstimator, part="ensem
         The measurements that were learnt from.
     left_out_ : dict
         Why each other column was not. It is not saved.
+    target_ : str or None
+        The column of labels, if the model learnt from a whole table.
     prevalence_ : float or None
         The share of the sick that `probability` assumes.
     rule_ : Rule
@@ -146,7 +148,8 @@ class DiagnosticEnsemble(PlainState, ClassifierMixin, BaseEstimator, part="ensem
             raise ConfigError(f"The id '{self.id}' is not a column of X. Add it, or pass groups=.")
         training = self.encode_cohort(X, y, groups)
         self.learn(training)
-        notes = suspect_cells(training.values, self.schema_.names, np.arange(len(training.y)))
+        labels, rows = training.classes[training.y], np.arange(len(training.y))
+        notes = cohort_warnings(training.values, self.schema_, labels, rows, training.groups)
         if guessed := {
             name: why for name, why in self.left_out_.items() if name not in self._roles(as_frame(X))
         }:
@@ -171,6 +174,7 @@ class DiagnosticEnsemble(PlainState, ClassifierMixin, BaseEstimator, part="ensem
         encoded = self.schema_.encode(frame)
         judgement = self.judge(encoded)
         columns = diagnosis_columns(judgement, self.rule_, self.classes_)
+        self.guard_.note_limits(encoded, columns["reason"])
         if explain:
             for row, moved in enumerate(influence.influence(encoded.values, self.guard_, self.ballot)):
                 if row not in judgement.doubts:
@@ -220,6 +224,8 @@ class DiagnosticEnsemble(PlainState, ClassifierMixin, BaseEstimator, part="ensem
         """Fit quietly to an encoded cohort."""
         entries, rule = self._settings()
         self.classes_, self.schema_, self._left_out = training.classes, training.schema, training.left_out
+        self.target_: str | None = None
+        self.fingerprints_ = sample_of_fingerprints(training.values)
         self.guard_ = Guard.fit(training.schema, training.values, training.y, self.ranges or {})
         self.block_, strata = self._block(entries, rule, training)
         values, levels = self.guard_.tamed(training.values), levels_of(training.schema)
@@ -246,8 +252,8 @@ class DiagnosticEnsemble(PlainState, ClassifierMixin, BaseEstimator, part="ensem
     def judge(self, encoded: Encoded, ballot: Ballot | None = None) -> Judgement:
         """Decide encoded rows, guards included. Pass their `ballot` if it is at hand."""
         ballot = ballot or self.ballot(encoded.values)
-        decision = self.rule_.decide(ballot)
-        blanks = self.guard_.blank_doubts(encoded.values, decision, ballot.questions.healthy, self._decide)
+        decision, imputed = self._ruling(ballot), np.isnan(encoded.values)
+        blanks = self.guard_.blank_doubts(encoded, imputed, decision, ballot.questions.healthy, self._decide)
         doubts = blanks | self.guard_.doubts(encoded)
         return Judgement(ballot, decision, doubts)
 
@@ -257,7 +263,7 @@ class DiagnosticEnsemble(PlainState, ClassifierMixin, BaseEstimator, part="ensem
 
     def probe_answers(self, rows: Floats) -> Floats:
         ballot = self.ballot(rows)
-        decision = self.rule_.decide(ballot)
+        decision = self._ruling(ballot)
         evidence = ballot.tally.pooled.reshape(len(rows), -1)
         return np.column_stack([evidence, ballot.probabilities, decision.outcomes, decision.candidates])
 
@@ -321,16 +327,21 @@ class DiagnosticEnsemble(PlainState, ClassifierMixin, BaseEstimator, part="ensem
 
     def _adopt(self, rule: Rule) -> Self:
         ballot, truth = self._held_out
-        self.rule_, self.warnings_ = rule, list(rule.fit(ballot, truth) or ())
+        with blaming(f"The rule '{self.rule}'"):
+            self.rule_, self.warnings_ = rule, list(rule.fit(ballot, truth) or ())
         self.warnings_ += self.block_.unskilled()
         if ballot.questions.healthy is not None:
             sick, weights = truth.y != ballot.questions.healthy, patient_weights(truth.groups, len(truth.y))
-            table = information.outcome_table(sick, rule.decide(ballot).outcomes, weights)
+            table = information.outcome_table(sick, self._ruling(ballot).outcomes, weights)
             self.warnings_ += information.uninformative(table)
         return self
 
+    def _ruling(self, ballot: Ballot) -> Decision:
+        with blaming(f"The rule '{self.rule}'"):
+            return self.rule_.decide(ballot).checked(ballot.probabilities.shape)
+
     def _decide(self, values: Floats) -> Decision:
-        return self.rule_.decide(self.ballot(values))
+        return self._ruling(self.ballot(values))
 
     def _id_column(self, frame: pd.DataFrame) -> dict[str, Any]:
         place = None if self.id is None else match_label(self.id, frame.columns.tolist())

@@ -12,6 +12,7 @@ from sklearn.utils.validation import check_array, check_consistent_length, colum
 
 from multialt.arrays import Floats, Ints, Labels
 from multialt.cohort.cells import folded
+from multialt.cohort.identifiers import check_blank_ids
 from multialt.cohort.labels import describe_classes, match_label
 from multialt.cohort.schema import Role, Schema, infer_schema
 from multialt.errors import CohortError, ConfigError, listed
@@ -105,6 +106,7 @@ def number_patients(ids: ArrayLike) -> Ints | None:
     """Number the patients from 0, a row with no id being its own. None if no patient is repeated."""
     numbers = pd.factorize(np.asarray(ids))[0]
     unknown = numbers < 0
+    check_blank_ids(int(unknown.sum()), len(numbers))
     numbers[unknown] = numbers.max() + 1 + np.arange(unknown.sum())
     return None if numbers.max() + 1 == len(numbers) else numbers
 

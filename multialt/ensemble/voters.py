@@ -1,7 +1,7 @@
 """Turn the configured entries into voters, and their blocks into an electorate."""
 
-from collections.abc import Iterator, Sequence
-from contextlib import contextmanager
+from collections.abc import Sequence
+from contextlib import AbstractContextManager
 from dataclasses import dataclass
 from typing import Any
 
@@ -17,7 +17,7 @@ from multialt.arrays import Floats, Ints, Labels
 from multialt.cohort.labels import match_label
 from multialt.cohort.preparation import Preparation
 from multialt.config.entries import Entry, Prepare
-from multialt.errors import ConfigError, MultialtError, PluginError, choices
+from multialt.errors import ConfigError, blaming, choices
 from multialt.rules.electorate import Electorate
 from multialt.state import PlainState
 
@@ -60,19 +60,9 @@ class Voter(PlainState, part="voter"):
             raise ValueError("it returned NaN or infinite scores")
         return np.asarray(scores.take(self.order_, axis=1))
 
-    @contextmanager
-    def _blamed(self) -> Iterator[None]:
-        """The electorate never shrinks silently: any failure stops the run, under the alternative's name."""
-        try:
-            yield
-        except MultialtError as error:
-            raise PluginError(f"The alternative '{self.name}': {error}") from error
-        except MemoryError:
-            raise
-        except Exception as error:
-            raise PluginError(
-                f"The alternative '{self.name}' failed: {type(error).__name__}: {error}"
-            ) from error
+    def _blamed(self) -> AbstractContextManager[None]:
+        """The electorate never shrinks silently: any failure stops the run."""
+        return blaming(f"The alternative '{self.name}'")
 
 
 def leaves(entries: Sequence[Entry]) -> list[Entry]:

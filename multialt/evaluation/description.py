@@ -166,7 +166,7 @@ def _projection(
         ]
     if not np.ptp(contrasts, axis=0).any():
         return []
-    axes = FisherLDA().fit(contrasts, y).transform(contrasts)
+    axes = np.asarray(FisherLDA().fit(contrasts, y).transform(contrasts))
     places = np.column_stack([axes, np.zeros((len(y), 2))])[:, :2]
     return [
         {"class": label, "mean": places[y == own].mean(axis=0), "covariance": np.cov(places[y == own].T)}

@@ -6,6 +6,7 @@ import pandas as pd
 from multialt.arrays import Floats, Ints
 from multialt.cohort.cohort import Cohort
 from multialt.cohort.labels import describe_classes, match_label
+from multialt.cohort.leaks import fingerprints
 from multialt.cohort.schema import Encoded, Schema
 from multialt.config.settings import Config
 from multialt.ensemble.model import DiagnosticEnsemble
@@ -13,9 +14,11 @@ from multialt.ensemble.training import number_patients
 from multialt.errors import CohortError, listed
 from multialt.evaluation import importance
 from multialt.evaluation.held_out import Examiner
-from multialt.evaluation.shift import shifts
+from multialt.evaluation.shift import NOTABLE_SHARE, shifts
 from multialt.evaluation.study import Study
 from multialt.evaluation.subgroups import find_subgroups
+
+_BY_CHANCE = 0.15  # of the training rows may have a double in another cohort
 
 
 def validate_model(model: DiagnosticEnsemble, cohort: Cohort, config: Config) -> Study:
@@ -33,8 +36,16 @@ def validate_model(model: DiagnosticEnsemble, cohort: Cohort, config: Config) ->
     warnings = []
     if names := [each["feature"] for each in moved if each["shifted"]]:
         warnings.append(f"These measurements have shifted since training: {listed(names, 10)}.")
-    if getattr(model, "source_", {}).get("checksum") == cohort.checksum:
-        warnings.append("The model learnt from this very cohort, so every figure here flatters it.")
+    if names := [each["feature"] for each in moved if each["implausible"] >= NOTABLE_SHARE]:
+        warnings.append(
+            f"Check the units or spellings of {listed(names, 10)}: many values are implausible or new."
+        )
+    known = np.isin(model.fingerprints_, fingerprints(values)).mean() if len(model.fingerprints_) else 0
+    if known > _BY_CHANCE:
+        warnings.append(
+            f"The model learnt from this very cohort (about {known:.0%} of its training rows are here), "
+            "so the figures flatter it. Remove them."
+        )
     return Study(
         "validation",
         config,

@@ -14,11 +14,12 @@ from multialt.cohort.writing import write_table
 from multialt.ensemble.model import DiagnosticEnsemble
 from multialt.errors import OutputError
 from multialt.evaluation.summary import Summary
-from multialt.files import PathLike, refuse_overwriting, replacing
+from multialt.files import PathLike, refuse_foreign, refuse_overwriting, replacing
 from multialt.report import page, wording
 from multialt.report.frames import frames
 
 SUMMARY, PATIENTS, REPORT = "summary.json", "patients.csv", "report.html"
+_OUR_MARKS = {SUMMARY: [b'"scheme"'], PATIENTS: [b"truth", b"likelihood_ratio"], REPORT: [b"multialt"]}
 FIGURES = (
     "evidence",
     "roc",
@@ -93,7 +94,7 @@ class Result:
 
 
 def check_folder(out: PathLike, inputs: Iterable[PathLike | None]) -> Path:
-    """Stop, before any long work, if results cannot go in `out` or would replace one of the `inputs`."""
+    """Stop, before any long work, if results cannot go in `out` or would replace a file of the user's."""
     folder = Path(out)
     nearest = next(each for each in [folder.absolute(), *folder.absolute().parents] if os.path.exists(each))  # noqa: PTH110
     if not nearest.is_dir() or not os.access(nearest, os.W_OK):
@@ -103,6 +104,8 @@ def check_folder(out: PathLike, inputs: Iterable[PathLike | None]) -> Path:
         _figure(folder, name) for name in FIGURES
     ]
     refuse_overwriting(outputs, inputs)
+    for name, marks in _OUR_MARKS.items():
+        refuse_foreign(folder / name, marks)
     return folder
 
 

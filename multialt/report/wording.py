@@ -61,7 +61,9 @@ def answer(summary: Summary) -> list[str]:
         return [
             f"Of {who}, none could be decided: all were referred for a further exam.",
             "So no error was made, and nothing was gained.",
-            "The cohort is too small for this budget, or the measurements say too little.",
+            "Most had an implausible, unseen or blank value, so check the units and spellings."
+            if summary["referred_by_guards"]["value"] > 0.5
+            else "The cohort is too small for this budget, or the measurements say too little.",
         ]
     decided = (
         f"Of {who}, {1 - referred:.0%} were decided and {referred:.0%} were referred for a further exam."
@@ -69,13 +71,12 @@ def answer(summary: Summary) -> list[str]:
     return [decided, _errors(summary), _verdict(summary)]
 
 
-def shareable(warning: str) -> str:
-    """A warning without the values and row numbers of the cells that it points to."""
-    bare = re.sub(r" \S+ \(row [\d,]+\)", "", warning)
-    if bare == warning:
-        return warning
-    start, _, columns = bare.removesuffix(".").partition(": ")
-    return f"{start}: {', '.join(dict.fromkeys(columns.split(', ')))}. The cells are listed in summary.json."
+def shareable(remark: str) -> str:
+    """A warning or notice without the values of the cells that it points to."""
+    if found := re.fullmatch(r"(.*?): (.* \(row [\d,]+\))(?: and [\d,]+ more)?\. (New patients.*)", remark):
+        columns = dict.fromkeys(re.findall(r"(?:^|, )(.+?) \S+ \(row [\d,]+\)", found[2]))
+        return f"{found[1]} are some values of {', '.join(columns)}; summary.json says which. {found[3]}"
+    return re.sub(r"cells such as .* \(row [\d,]+\) (are read as [^,]+), .*", r"some cells \1.", remark)
 
 
 def design(summary: Summary) -> str:

@@ -44,6 +44,15 @@ class Decision:
     candidates: Bools
     votes: Ints | None = None
 
+    def checked(self, shape: tuple[int, ...]) -> "Decision":
+        """Itself, if it answers a ballot of (n_rows, n_classes) in the codes above."""
+        outcomes = self.outcomes
+        if outcomes.shape != shape[:1] or outcomes.dtype.kind != "i" or (outcomes // len(OUTCOMES)).any():
+            raise ValueError("its outcomes must be Decision.HEALTHY, SICK or NEEDS_EXAM, one for each row")
+        if self.candidates.shape != shape or self.candidates.dtype != bool:
+            raise ValueError("its candidates must be true or false for each row and class")
+        return self
+
 
 class Rule(PlainState, ABC):
     """Base of a decision rule. Options are dataclass fields, and what `fit` learns goes in attributes."""

@@ -26,11 +26,14 @@ class Cases(NamedTuple):
     unavailable : ndarray of shape (n_rows, n_tests)
     unreadable : dict
         What is wrong with the cell at each (row, test).
+    sides : ndarray, optional
+        As in `Encoded`.
     """
 
     values: Floats
     unavailable: Bools
     unreadable: dict[tuple[int, int], str]
+    sides: Floats | None = None
 
     @property
     def held(self) -> Bools:
@@ -43,19 +46,20 @@ class Cases(NamedTuple):
     def only(self, held: Bools) -> "Cases":
         """These patients when only the `held` results had come. What is blank here is unavailable."""
         unreadable = {cell: why for cell, why in self.unreadable.items() if held[cell]}
-        return Cases(np.where(held, self.values, np.nan), ~self.held, unreadable)
+        sides = None if self.sides is None else self.sides * held
+        return Cases(np.where(held, self.values, np.nan), ~self.held, unreadable, sides)
 
     def encoded(self) -> Encoded:
         doubts: dict[int, dict[str, None]] = {}
         for (row, _), why in self.unreadable.items():
             doubts.setdefault(row, {})[why] = None
-        return Encoded(self.values, {row: list(reasons) for row, reasons in doubts.items()})
+        return Encoded(self.values, {row: list(reasons) for row, reasons in doubts.items()}, self.sides)
 
 
 def read_cases(frame: pd.DataFrame, schema: Schema, unavailable: str | Iterable[str] = ()) -> Cases:
     """Encode a table. A cell that says `unavailable`, unless that is a category, marks that row's test."""
-    values, doubts = schema.encode(frame)
-    cases = Cases(values, np.zeros(values.shape, dtype=bool), {})
+    values, doubts, sides = schema.encode(frame)
+    cases = Cases(values, np.zeros(values.shape, dtype=bool), {}, sides)
     for name in [unavailable] if isinstance(unavailable, str) else unavailable:
         cases.unavailable[
             :, Names(schema.names).require(name, "among the model's tests, to be unavailable")

@@ -24,6 +24,7 @@ from multialt.errors import CohortError, ConfigError
 from multialt.files import PathLike
 from multialt.parallel import one_blas_thread
 from multialt.rules.ballot import Ballot
+from multialt.rules.base import Decision
 from multialt.rules.budgeted_majority import BudgetedMajority
 from multialt.sequential.advice import NOT_ASKED, Advice, Replay, between_bounds, reasons
 from multialt.sequential.bounds import Bounds, TextbookBounds
@@ -47,7 +48,7 @@ class SequentialDiagnosis(DiagnosticEnsemble, part="sequential"):
 
     Parameters
     ----------
-    costs : path or DataFrame
+    costs : path, DataFrame or {feature: cost}
         The columns `feature` and `cost`, and optionally `group` and `shared_cost`, which comes off the second
         and later tests of a group. A cost of 0 means already known.
     bounds : "held-out", "wald", "cut-off" or "closing", default "held-out"
@@ -189,6 +190,10 @@ class SequentialDiagnosis(DiagnosticEnsemble, part="sequential"):
                 self.ensembles_ = add_votes(self, training, policy, self._paths, self.evidence == "vote")
             return self._set_bounds()
 
+    def doubts(self, cases: Cases) -> dict[int, list[str]]:
+        """Why the guards refer some rows."""
+        return self._advise(cases).judgement.doubts
+
     def with_budget(self, max_missed: float, max_false_alarms: float) -> Self:
         """A copy with another budget's bounds. It needs the held-out paths, which are not saved."""
         with one_blas_thread():
@@ -284,13 +289,22 @@ class SequentialDiagnosis(DiagnosticEnsemble, part="sequential"):
             step = self.policy_.step(self._results(cases), held, open)
         decision, forced = self.policy_.bounds.decide(step.standing)
         ballot = self.policy_.ballot(step.standing, self.block_.shares_)
-        judgement = Judgement(ballot, decision, self.guard_.doubts(cases.encoded()))
+        encoded, healthy = cases.encoded(), self.policy_.questions.healthy
+        limits = self.guard_.blank_doubts(
+            encoded, np.zeros_like(held), decision, healthy, self._decide_so_far
+        )
+        judgement = Judgement(ballot, decision, limits | self.guard_.doubts(encoded))
         forced[list(judgement.doubts)] = False
         return Advice(judgement, step, forced, held, open)
 
+    def _so_far(self, values: Floats) -> Judgement:
+        return self._advise(Cases(self.guard_.tamed(values), np.ones(values.shape, dtype=bool), {})).judgement
+
+    def _decide_so_far(self, values: Floats) -> Decision:
+        return self._so_far(values).decision
+
     def _weigh(self, values: Floats) -> Ballot:
-        cases = Cases(self.guard_.tamed(values), np.ones(values.shape, dtype=bool), {})
-        return self._advise(cases).judgement.ballot
+        return self._so_far(values).ballot
 
     def _table(self, frame: pd.DataFrame, cases: Cases, advice: Advice, explain: bool) -> pd.DataFrame:
         columns = diagnosis_columns(advice.judgement, self.rule_, self.classes_)
@@ -303,6 +317,7 @@ class SequentialDiagnosis(DiagnosticEnsemble, part="sequential"):
                 )
         doubted = np.isin(np.arange(len(words)), list(advice.judgement.doubts))
         columns["reason"] = np.where(doubted, columns["reason"], words)
+        self.guard_.note_limits(cases.encoded(), columns["reason"])
         columns |= self._votes(self.guard_.tamed(cases.values))
         if self._forces:
             columns["forced"] = advice.forced

@@ -1,7 +1,7 @@
 """What each test costs, given the results already in hand."""
 
 import math
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from typing import Self
 
@@ -16,7 +16,7 @@ from multialt.errors import CohortError, ConfigError, choices, listed
 from multialt.files import PathLike
 from multialt.state import PlainState
 
-Costs = PathLike | pd.DataFrame
+Costs = PathLike | pd.DataFrame | Mapping[str, float]
 _COLUMNS = ("feature", "cost", "group", "shared_cost")
 
 
@@ -99,6 +99,8 @@ class Prices(PlainState, part="prices"):
 
 
 def _table(costs: Costs) -> pd.DataFrame:
+    if isinstance(costs, Mapping | pd.Series):
+        costs = pd.DataFrame(costs.items(), columns=_COLUMNS[:2])
     try:
         table = costs if isinstance(costs, pd.DataFrame) else read_table(costs, target="cost", id="feature")
     except CohortError as error:

@@ -54,7 +54,7 @@ class SequentialTree:
             stops there with the commonest class so far, and is marked as `forced`.
         """
         frame, tree, tests = as_frame(X), self.tree_, tests_of(self.preparation_)
-        values, doubts = self.schema_.encode(frame)
+        values, doubts, _ = self.schema_.encode(frame)
         for row, (reason, *_) in doubts.items():
             raise CohortError(f"Row {frame.index[row]}, {reason}. Correct the cell or leave it blank.")
         prepared, rows = self.preparation_.transform(values), np.arange(len(values))

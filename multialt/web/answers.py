@@ -35,7 +35,7 @@ def explain(model: DiagnosticEnsemble, body: bytes, options: dict[str, Any]) -> 
     encoded, exams = schema.encode(table), {}
     if isinstance(model, SequentialDiagnosis):
         cases = read_cases(table, schema, options.get("unavailable", ()))
-        doubts = model.guard_.doubts(cases.encoded())
+        doubts = model.doubts(cases)
         exams = _exams(model, table, cases, intake.places([key for key, _ in patients[0]], 0))
     else:
         doubts = model.judge(encoded).doubts

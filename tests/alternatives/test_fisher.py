@@ -6,6 +6,7 @@ from sklearn.datasets import load_iris, make_circles
 from sklearn.discriminant_analysis import LinearDiscriminantAnalysis
 from sklearn.linear_model import Ridge
 from sklearn.metrics.pairwise import laplacian_kernel, rbf_kernel
+from sklearn.pipeline import make_pipeline
 
 from multialt import FisherLDA, KernelFDA
 from multialt.alternatives import fisher, kernels, kfda, ridge
@@ -130,3 +131,11 @@ def test_a_far_origin_changes_nothing():
 def test_an_option_of_another_kernel_is_refused():
     with pytest.raises(ConfigError, match="gaussian kernel has no 'degree'"):
         KernelFDA(degree=2).fit(VOLUMES, GROUPS)
+
+
+@pytest.mark.parametrize("kind", [FisherLDA, KernelFDA])
+def test_a_pipeline_can_ask_for_dataframes(kind):
+    X, y = normal_classes([20, 20, 20])
+    projected = make_pipeline(kind()).set_output(transform="pandas").fit_transform(X, y)
+    np.testing.assert_array_equal(projected, kind().fit(X, y).transform(X))
+    assert projected.columns.str.startswith(kind.__name__.lower()).tolist() == [True, True]

@@ -79,3 +79,10 @@ def test_the_demo_goes_end_to_end(tmp_path):
         assert re.search(rf"P\d+ +(benign|malignant) +{outcome} ", done.stdout)
     assert "multialt-demo/report.html" in done.stdout.splitlines()[-1]
     assert (folder / "report.html").exists()
+
+
+@pytest.mark.parametrize("name", ["model.multialt", "diagnoses.csv"])
+def test_the_demo_replaces_no_file_of_the_users(tmp_path, name):
+    (tmp_path / name).write_text("mine")
+    done = CliRunner().invoke(main, ["demo", "--out", str(tmp_path)])
+    assert (done.exit_code, (tmp_path / name).read_text()) == (2, "mine")

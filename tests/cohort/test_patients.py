@@ -16,7 +16,7 @@ def read(tmp_path):
     def read(content, **options):
         (tmp_path / "new.csv").write_text(content, encoding="utf-8")
         frame = pd.concat(read_patients(tmp_path / "new.csv", SCHEMA, id="id", **options))
-        return frame, *SCHEMA.encode(frame)
+        return frame, *SCHEMA.encode(frame)[:2]
 
     return read
 
@@ -87,7 +87,7 @@ def test_a_long_file_comes_in_chunks_with_no_row_lost(tmp_path, monkeypatch):
     lines = [f"{row:04},{row},1.5,1" + ",9" * (row % 100 == 0) for row in range(450)]
     (tmp_path / "new.csv").write_text("id,age,crp,grade\n" + "\n".join(lines))
     chunks = list(read_patients(tmp_path / "new.csv", SCHEMA, id="id"))
-    values, doubts = SCHEMA.encode(pd.concat(chunks))
+    values, doubts, _ = SCHEMA.encode(pd.concat(chunks))
     assert [len(chunk) for chunk in chunks] == [100, 100, 100, 100, 50]
     assert list(doubts) == [0, 100, 200, 300, 400]
     np.testing.assert_equal(values[:, 0], [row if row % 100 else nan for row in range(450)])

@@ -39,3 +39,34 @@ def test_a_wide_table_does_not_doubt_every_patient():
     values = RNG.lognormal(0, 0.5, (160, 5000))
     low, high = plausible_ranges(values[:60])
     assert ((values[60:] < low) | (values[60:] > high)).any(axis=1).mean() < 0.05
+
+
+@pytest.mark.parametrize(
+    ("code", "copies"), [(0, 15), (0, 60), (-1, 15), (-999, 200), (999, 15), (9999, 200)]
+)
+def test_a_code_for_not_done_is_listed_and_does_not_widen_the_range(code, copies):
+    glucose = np.random.default_rng(1).uniform(60, 200, (460, 1)).round()
+    coded = np.vstack([glucose, np.full((copies, 1), code)])
+    np.testing.assert_array_equal(plausible_ranges(coded), plausible_ranges(glucose))
+    assert f"glucose {code} (row 460)" in suspect_cells(coded, ["glucose"], range(len(coded)))[0]
+
+
+@pytest.mark.parametrize("codes", [[], [-1], [-1] * 30, [-9] * 30, [99] * 30, [-99, -9, 99] * 10])
+def test_a_count_is_never_negative_or_99(codes):
+    low, high = plausible_ranges(np.array([0, 1, 2, 3] * 50 + codes, dtype=float)[:, None])[:, 0]
+    assert (low, high) == (0, 6)
+
+
+@pytest.mark.parametrize(
+    "column",
+    [
+        [-1, 0, 1] * 50,
+        [-1, 1] * 50,
+        [0] * 100 + list(range(50, 100)),
+        [0] * 5 + [10, 20] * 50,
+        [-3, -1, 4, 9] * 30,
+        [0] * 30 + list(np.linspace(0.0008, 0.012, 200)),
+    ],
+)
+def test_an_end_value_that_is_a_finding_is_no_code(column):
+    assert not suspect_cells(np.array(column, dtype=float)[:, None], ["x"], range(len(column)))

@@ -135,7 +135,7 @@ def test_roles_override_guesses_but_not_constancy():
 @pytest.mark.parametrize("dtype", [None, object])
 @pytest.mark.parametrize("copies", [1, 300])
 def test_cells_are_read_by_the_models_types(row, expected, dtype, copies):
-    values, doubts = SCHEMA.encode(
+    values, doubts, _ = SCHEMA.encode(
         pd.DataFrame([row] * copies, columns=[" CRP", "smoker", "Stage"], dtype=dtype)
     )
     np.testing.assert_equal(values, [expected] * copies)
@@ -151,7 +151,7 @@ def test_cells_are_read_by_the_models_types(row, expected, dtype, copies):
 )
 def test_a_bad_cell_is_a_doubt_of_its_row_alone(column, cell):
     good = {"crp": "2,5", "smoker": True, "stage": 1}
-    values, doubts = SCHEMA.encode(pd.DataFrame([good, good | {column: cell}], dtype=object))
+    values, doubts, _ = SCHEMA.encode(pd.DataFrame([good, good | {column: cell}], dtype=object))
     assert values[0].tolist() == [2.5, 1, 0]
     assert np.isnan(values[1]).tolist() == [name == column for name in SCHEMA.names]
     assert list(doubts) == [1]

@@ -2,6 +2,8 @@ import numpy as np
 import pandas as pd
 import pytest
 
+from multialt import DiagnosticEnsemble
+from multialt.cohort.reading import read_patients
 from multialt.errors import CohortError
 from tests.samples import clinic, fitted
 
@@ -21,6 +23,8 @@ def model():
         ({"pain": "burning"}, "'burning' was not seen"),
         ({"glucose": 7.8}, "glucose: 7.8 is implausible"),
         ({"glucose": -1e300}, "is implausible"),
+        ({"marker": -1}, "marker: -1 is implausible"),
+        ({"glucose": ">85"}, "open-ended tests would overturn the outcome, so measure glucose"),
         ({"glucose": np.inf}, "glucose"),
         ({"glucose": "high"}, "glucose"),
         ({"glucose": None}, "so measure glucose"),
@@ -72,3 +76,21 @@ def test_columns_are_matched_by_name(model):
     with pytest.raises(CohortError, match="'marker'"):
         model.diagnose(FRESH.drop(columns="marker"))
     assert model.diagnose(FRESH[:0]).empty
+
+
+def test_a_limit_that_cannot_matter_is_read_as_the_limit_and_the_reason_says_so(model):
+    exact, limit = (model.diagnose(pd.DataFrame([WELL | {"glucose": cell}])).iloc[0] for cell in (85, "<85"))
+    assert (limit["outcome"], limit["probability"]) == ("healthy", exact["probability"])
+    assert limit["reason"] == f"{exact['reason']} Read as the limit: glucose."
+
+
+def test_a_limit_in_a_file_is_guarded_too(model, tmp_path):
+    patients = pd.DataFrame([WELL | {"glucose": cell} for cell in ("85,5", "≥ 85,5", "<85,5")])
+    patients.to_csv(tmp_path / "new.csv", sep=";", index=False)
+    (table,) = read_patients(tmp_path / "new.csv", model.schema_)
+    assert model.diagnose(table)["outcome"].tolist() == ["healthy", "needs-exam", "healthy"]
+
+
+def test_fit_warns_of_a_column_that_copies_the_label():
+    with pytest.warns(UserWarning, match="Likely leak.*'treated'"):
+        DiagnosticEnsemble(["lda"], healthy="well").fit(X.assign(treated=y == "ill"), y)

@@ -10,7 +10,7 @@ import statsmodels.api as sm
 from sklearn.metrics import brier_score_loss, roc_auc_score
 
 from multialt import Decision, Rule, registry
-from multialt.errors import CohortError
+from multialt.errors import CohortError, PluginError
 from tests.evaluation.cohorts import evaluated, made_up
 
 RATES = ("missed", "false_alarms", "referred")
@@ -169,6 +169,12 @@ def test_a_plugins_rule_need_not_tell_the_votes(monkeypatch):
     assert summary["referred"]["value"] == 0
     assert "does not say" in summary["alternatives"]["lda"]["missed"]["why"]
     assert summary["logistic"]["missed"]["value"] < 0.3
+
+    monkeypatch.setattr(
+        Sign, "decide", lambda self, ballot: Decision(np.array(["sick"] * len(ballot.evidence)), None)
+    )
+    with pytest.raises(PluginError, match=r"The rule 'sign' failed.*Decision\.HEALTHY"):
+        evaluated(made_up({"well": 40, "ill": 40}), rule="sign")
 
 
 def test_the_baseline_table_and_odds_ratios(table, result):

@@ -1,6 +1,7 @@
 """A frozen model on an outside cohort."""
 
 import numpy as np
+import pandas as pd
 import pytest
 from sklearn.metrics import roc_auc_score
 
@@ -44,9 +45,17 @@ def test_it_names_the_measurements_that_shifted(model):
 
 
 def test_the_training_cohort_is_recognised(model):
-    assert any(
-        "this very cohort" in warning for warning in multialt.validate(model, cohort(1)).summary["warnings"]
-    )
+    def warnings(table):
+        return " ".join(multialt.validate(model, table).summary["warnings"])
+
+    assert "this very cohort (about 75%" in warnings(pd.concat([cohort(2), cohort(1)[50:]]))
+    assert "this very cohort" not in warnings(cohort(2))
+
+
+def test_wrong_units_are_given_as_the_cause(model):
+    result = multialt.validate(model, cohort(2).assign(x1=lambda table: table["x1"] + 100))
+    assert "Most had an implausible, unseen or blank value" in repr(result)
+    assert "Check the units or spellings of x1" in repr(result)
 
 
 @pytest.mark.parametrize(("truth", "absent", "rows"), [("ill", "false_alarms", 30), ("well", "missed", 1)])

@@ -54,7 +54,7 @@ def test_it_holds_no_patients_id_or_value(written, table):
     result, folder = written
     text = (folder / "report.html").read_text()
     assert any("98765" in warning for warning in result.summary["warnings"])
-    assert "check them for typos: x3" in text
+    assert "are some values of x3; summary.json" in text
     assert "98765" not in re.sub(r"<svg.*?</svg>", "", text, flags=re.DOTALL)
     assert "PATIENT-" not in text + (folder / "summary.json").read_text()
     assert text.count("not an approved medical device") == 1
@@ -124,3 +124,11 @@ def test_the_third_sentence_tells_how_the_budget_fared(written):
     assert "chance" in third(0.06, 0.02, 0.12, "above, but too few to tell")
     assert "could be above it" in third(0.03, 0.01, 0.09, "within")
     assert "even at the top" in third(0.01, 0.0, 0.03, "within")
+
+
+def test_a_limit_is_noted_without_its_value(tmp_path):
+    table = made_up({"well": 30, "ill": 30}).astype({"x1": object})
+    table.loc[7, "x1"] = ">2.71828"
+    page = evaluated(table, folds=2).write(tmp_path).read_text()
+    assert "some cells are read as their limit." in page
+    assert "2.71828" not in page

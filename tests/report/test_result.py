@@ -46,3 +46,13 @@ def test_the_cohort_is_never_overwritten(tmp_path):
     with pytest.raises(OutputError, match="is a file"):
         multialt.evaluate(cohort, out=cohort / "results", **options)
     assert cohort.read_bytes() == before
+
+
+@pytest.mark.parametrize("name", ["patients.csv", "summary.json", "report.html"])
+def test_only_an_earlier_result_is_replaced(evaluation, tmp_path, name):
+    evaluation.write(tmp_path)
+    evaluation.write(tmp_path)
+    (tmp_path / name).write_text("id,age\n7,50\n")
+    with pytest.raises(OutputError, match=f"{name} is not an earlier result"):
+        evaluation.write(tmp_path)
+    assert (tmp_path / name).read_text() == "id,age\n7,50\n"

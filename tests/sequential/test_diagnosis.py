@@ -131,7 +131,9 @@ def test_an_unavailable_test_is_not_offered_but_its_result_counts(model, new):
     assert model.diagnose(new, unavailable="glucose").equals(model.diagnose(new))
 
 
-@pytest.mark.parametrize(("column", "value"), [("glucose", 5.1), ("pain", "burning"), ("marker", "high")])
+@pytest.mark.parametrize(
+    ("column", "value"), [("glucose", 5.1), ("pain", "burning"), ("marker", "high"), ("glucose", ">70")]
+)
 def test_a_doubtful_result_is_referred_by_name(model, column, value):
     patient = pd.DataFrame([{"age": 50, "glucose": 70, "marker": 0.5, "sex": "male", "pain": "dull"}])
     assert model.diagnose(patient)["outcome"][0] == "healthy"

@@ -21,6 +21,10 @@ def test_a_shared_cost_is_paid_once(tmp_path):
     assert prices.full == pytest.approx(110.37)
 
 
+def test_prices_may_be_a_dict():
+    assert Prices.read({"fbs": 5, "age": 0.5}, ["age", "fbs"]).cost.tolist() == [0.5, 5]
+
+
 def test_a_file_as_a_spreadsheet_saves_it_and_a_dataframe_read_the_same(tmp_path):
     clean = read(tmp_path, CLEAN).table()
     saved = "Feature;Cost;Group;Shared_cost;Note\nSCAN;100;;;\nfbs;5,20;blood;;\nchol ;7,27;blood;2,10;x\n"
