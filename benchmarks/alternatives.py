@@ -58,7 +58,7 @@ def _matches(rows: int) -> list[Match]:
         Match("lda", {}, "LinearDiscriminantAnalysis, 5 folds", LinearDiscriminantAnalysis(), _fit_and_folds),
         Match(
             "kfda",
-            {"width": 4.0},
+            {"width": 4.0, "landmarks": 500},
             "Nystroem, RidgeClassifierCV",
             make_pipeline(features, RidgeClassifierCV(_RIDGES)),
         ),

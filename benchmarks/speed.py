@@ -44,10 +44,14 @@ def _cell(ours: float, theirs: float) -> str:
 def _vote(case: cohorts.Case) -> list[list[float]]:
     _, X, y = case
     ours, stock = DiagnosticEnsemble(healthy="healthy"), peers.stock_vote(X.shape[1])
-    one, many = X.iloc[[1]], X.sample(10_000, replace=True, random_state=0)
+    many = X.sample(10_000, replace=True, random_state=0)
+    ones = [many.iloc[[row]] for row in range(20)]
     return [
         seconds(lambda: ours.fit(X, y), lambda: stock.fit(X, y), budget=5),
-        seconds(lambda: ours.diagnose(one), lambda: stock.predict(one), budget=1),
+        [
+            each / len(ones)
+            for each in seconds(lambda: [*map(ours.diagnose, ones)], lambda: [*map(stock.predict, ones)])
+        ],
         seconds(lambda: ours.diagnose(many), lambda: stock.predict(many)),
     ]
 

@@ -3,10 +3,10 @@
 #   multialt evaluate multialt-demo/breast_cancer.csv --target diagnosis --healthy benign --config configs/default.yaml --out results
 alternatives:
   - lda
-  - {kind: kfda, kernel: polynomial}
-  - {kind: kfda, kernel: gaussian}
-  - {kind: kfda, kernel: exponential}
-  - {kind: kfda, kernel: laplace}
+  - {kind: kfda, kernel: polynomial, landmarks: 500}
+  - {kind: kfda, kernel: gaussian, landmarks: 500}
+  - {kind: kfda, kernel: exponential, landmarks: 500}
+  - {kind: kfda, kernel: laplace, landmarks: 500}
   - bayes
   - min-distance
 decision:

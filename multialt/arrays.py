@@ -1,5 +1,6 @@
 """Array types, and the few array helpers that every layer needs."""
 
+from collections.abc import Callable
 from typing import Any
 
 import numpy as np
@@ -43,6 +44,14 @@ def against_rest(scores: Floats, index: int) -> Floats:
     if scores.shape[-1] == 2:
         return np.asarray(scores[..., index] - scores[..., 1 - index])
     return np.asarray(scores[..., index] - log_sum_exp(np.delete(scores, index, axis=-1)))
+
+
+def for_each_row(tell: Callable[[list[int]], str], *tables: Ints | Bools) -> Labels:
+    """The text that `tell` makes of each row of `tables`, side by side. Equal rows are told once."""
+    rows = np.ascontiguousarray(np.column_stack(tables), dtype=np.int32)
+    keys = rows.view(f"V{rows.shape[1] * rows.itemsize}").ravel().tolist()
+    told = {key: tell(np.frombuffer(key, np.int32).tolist()) for key in set(keys)}
+    return np.array([told[key] for key in keys], dtype=object)
 
 
 def fixed_generator() -> np.random.Generator:

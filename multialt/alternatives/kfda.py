@@ -1,6 +1,7 @@
 """The kernel Fisher discriminant."""
 
 import functools
+from contextlib import nullcontext
 from dataclasses import dataclass
 from typing import Annotated, Literal
 
@@ -17,7 +18,10 @@ from multialt.alternatives.ridge import RidgePath
 from multialt.alternatives.scoring import groups_of, sample_patients
 from multialt.arrays import Floats, Ints, fixed_generator, row_blocks
 from multialt.errors import ConfigError
+from multialt.parallel import one_blas_thread
 
+_LANDMARKS = (500, 1_000)
+_THREADED_ROWS = 10_000  # below this, NumPy's and SciPy's BLAS threads only get in each other's way
 _TUNING_LANDMARKS = (100, 250)  # a quarter of the rows, within these
 _TUNING_ROWS = 2_000
 _KEPT_CELLS = 1 << 22  # a kernel matrix up to 32 MB is computed once; a larger one is streamed
@@ -44,8 +48,9 @@ class KernelFDA(ClassNamePrefixFeaturesOutMixin, TransformerMixin, Alternative):
         Of the Laplace kernel; "manhattan" by default.
     penalty : "kernel" or "coefficients", default "kernel"
         P is the landmarks' kernel matrix, or the identity.
-    landmarks : int, default 500
-        How many rows span the solution. The fit is exact for a cohort no larger than this.
+    landmarks : int, optional
+        How many rows span the solution; the fit is exact for a cohort no larger. By default a third of
+        the rows, within 500 to 1,000.
     priors : "equal" or {label: prior}, optional
         By default the cohort's shares.
 
@@ -65,16 +70,32 @@ class KernelFDA(ClassNamePrefixFeaturesOutMixin, TransformerMixin, Alternative):
     ridge: Positive | None = None
     norm: Norm | None = None
     penalty: Literal["kernel", "coefficients"] = "kernel"
-    landmarks: Annotated[int, Field(ge=2, le=10_000)] = 500
+    landmarks: Annotated[int, Field(ge=2, le=10_000)] | None = None
     priors: fisher.Priors = None
 
     def check_options(self) -> None:
         self._kernel()
 
     def learn(self, X: Floats, y: Ints, groups: Ints | None) -> Floats | None:
+        with one_blas_thread() if len(X) < _THREADED_ROWS else nullcontext():
+            return self._learn(X, y, groups)
+
+    def class_scores(self, X: Floats) -> Floats:
+        return self._combine(X, self.discriminant_.weights) + self.discriminant_.offsets
+
+    @property
+    def _n_features_out(self) -> int:
+        return len(self.discriminant_.eigenvalues)
+
+    def transform(self, X: ArrayLike) -> Floats:
+        """Project rows on Fisher's axes, shape (n_rows, n_classes - 1)."""
+        rows, found = self._checked(X), self.discriminant_
+        return self._combine(rows, found.axes) - found.mean @ found.axes
+
+    def _learn(self, X: Floats, y: Ints, groups: Ints | None) -> Floats | None:
         kernel = self._kernel()
         self.centre_ = X.mean(axis=0) if kernel.stationary else np.zeros(X.shape[1])
-        chosen = fixed_generator().permutation(len(X))[: self.landmarks]
+        chosen = fixed_generator().permutation(len(X))[: self.landmarks or np.clip(len(X) // 3, *_LANDMARKS)]
         self.landmarks_ = X[chosen] - self.centre_
         kept = self._pairwise(kernel, X) if len(X) * len(chosen) <= _KEPT_CELLS else None
 
@@ -103,18 +124,6 @@ class KernelFDA(ClassNamePrefixFeaturesOutMixin, TransformerMixin, Alternative):
         priors = fisher.resolve_priors(self.priors, self.classes_, shares)
         self.discriminant_, held_out = fisher.solve(path, y, self.ridge, priors)
         return held_out
-
-    def class_scores(self, X: Floats) -> Floats:
-        return self._combine(X, self.discriminant_.weights) + self.discriminant_.offsets
-
-    @property
-    def _n_features_out(self) -> int:
-        return len(self.discriminant_.eigenvalues)
-
-    def transform(self, X: ArrayLike) -> Floats:
-        """Project rows on Fisher's axes, shape (n_rows, n_classes - 1)."""
-        rows, found = self._checked(X), self.discriminant_
-        return self._combine(rows, found.axes) - found.mean @ found.axes
 
     def _kernel(self) -> Kernel:
         return _make_kernel(registry.installed().find("kernel", self.kernel), self.degree, self.norm)

@@ -1,5 +1,7 @@
 """The command line: parse, call, show. Commands import the library only once they run."""
 
+import atexit
+import gc
 import os
 import signal
 import sys
@@ -21,6 +23,9 @@ from multialt.errors import MultialtError
 
 class _Commands(click.Group):
     def invoke(self, ctx: click.Context) -> Any:
+        # The collector would otherwise walk the libraries over and over as they load, and again at the end.
+        gc.set_threshold(100_000)
+        atexit.register(gc.freeze)
         try:
             return super().invoke(ctx)
         except MultialtError as error:

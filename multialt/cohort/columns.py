@@ -88,8 +88,9 @@ class Tally:
     """A column's distinct cells, so that each is read once however many rows there are."""
 
     def __init__(self, cells: Cells) -> None:
+        is_python_text = getattr(cells.dtype, "storage", "") == "python"  # faster to tally as bare objects
         try:
-            codes, distinct = pd.factorize(cells)
+            codes, distinct = pd.factorize(np.asarray(cells) if is_python_text else cells, size_hint=1_000)
         except TypeError:
             codes, distinct = pd.factorize(np.array(hashable(cells), dtype=object))
         self.codes: Ints = codes  # -1 for a blank

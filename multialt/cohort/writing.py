@@ -80,7 +80,7 @@ def _write_csv(frames: Iterable[pd.DataFrame], stream: TextIO, delimiter: str) -
 
 def _defused(cells: Sequence[Any], on_terminal: bool) -> Sequence[Any]:
     changed = {}
-    for text in {cell for cell in cells if isinstance(cell, str)}:
+    for text in (cell for cell in set(cells) if isinstance(cell, str)):
         safe = "'" + text if _FORMULA.match(text) else text
         safe = _CONTROL.sub(lambda found: repr(found[0])[1:-1], safe) if on_terminal else safe
         if safe is not text or "\r" in text:

@@ -16,10 +16,10 @@ MOST_ALTERNATIVES = 200
 MOST_VARIANTS = 500
 DEFAULT_ALTERNATIVES: list[Any] = [
     "lda",
-    {"kind": "kfda", "kernel": "polynomial"},
-    {"kind": "kfda", "kernel": "gaussian"},
-    {"kind": "kfda", "kernel": "exponential"},
-    {"kind": "kfda", "kernel": "laplace"},
+    *(
+        {"kind": "kfda", "kernel": kernel, "landmarks": 500}
+        for kernel in ("polynomial", "gaussian", "exponential", "laplace")
+    ),
     "bayes",
     "min-distance",
 ]

@@ -9,12 +9,14 @@ from scipy.special import expit
 from multialt.arrays import Bools, Floats
 from multialt.state import PlainState
 
+_EDGE = 0.1
+
 
 @dataclass(eq=False)
 class Calibration(PlainState, part="calibration"):
     """evidence = slope · asinh((score − centre) / scale) + offset, fitted by logistic regression.
 
-    The asinh is nearly straight over the bulk of the scores, and stops a few wild ones from flattening
+    The asinh is nearly straight where the two sides meet, and stops a few wild ones from flattening
     the slope. The slope is never negative: on noise, held-out scores run against the label. Each attribute
     has the shape of one row's scores.
     """
@@ -39,12 +41,15 @@ class Calibration(PlainState, part="calibration"):
 
 
 def _bulk(columns: Floats, yes: Bools) -> tuple[Floats, Floats]:
-    """The point midway between the two sides' medians, and the scores' typical distance from it."""
+    """The middle of where the two sides meet, and twice the nearer side's distance from it.
+
+    Their medians would not do: against several diseases, most of the "no" side lies far from any doubt.
+    """
     centre, scale = np.empty(len(columns)), np.empty(len(columns))
     for index, (scores, side) in enumerate(zip(columns, yes, strict=True)):
         sides = [scores[side], scores[~side]]
-        centre[index] = sum(map(np.median, sides)) / 2
-        distance = sum(np.median(np.abs(each - centre[index])) for each in sides) or scores.std()
+        centre[index] = (np.quantile(sides[0], _EDGE) + np.quantile(sides[1], 1 - _EDGE)) / 2
+        distance = 2 * min(np.median(np.abs(each - centre[index])) for each in sides) or scores.std()
         scale[index] = distance if distance > 1e-12 * abs(centre[index]) else np.inf
     return centre, scale
 

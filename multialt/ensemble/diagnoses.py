@@ -3,13 +3,14 @@
 import functools
 from collections.abc import Mapping
 from dataclasses import dataclass
+from itertools import compress
 from typing import Any
 
 import numpy as np
 import pandas as pd
 from pandas.api.internals import create_dataframe_from_blocks  # type: ignore[import-not-found, unused-ignore]
 
-from multialt.arrays import Floats, Ints, Labels
+from multialt.arrays import Floats, Ints, Labels, for_each_row
 from multialt.errors import listed
 from multialt.rules.ballot import Ballot
 from multialt.rules.base import HEALTHY, NAMES_CLASS, NEEDS_EXAM, OUTCOMES, SICK, UNSURE, Decision, Rule
@@ -50,15 +51,14 @@ def diagnosis_columns(judgement: Judgement, rule: Rule, classes: Labels) -> dict
     decision, questions = judgement.decision, judgement.ballot.questions
     named = (decision.outcomes == SICK) & (decision.candidates.sum(axis=1) == 1)
     diagnoses = np.array([*classes.tolist(), None], dtype=object)
-    spelt = functools.cache(
-        lambda left: "; ".join(c for c, kept in zip(questions.classes, left, strict=True) if kept)
-    )
     probability, ratio = judgement.probability_and_ratio()
     words, votes = _votes(judgement)
     return {
         "outcome": _OUTCOMES[decision.outcomes],
         "diagnosis": diagnoses[np.where(named, decision.candidates.argmax(axis=1), -1)],
-        "candidates": np.array([spelt(tuple(row)) for row in decision.candidates.tolist()], dtype=object),
+        "candidates": for_each_row(
+            lambda left: "; ".join(compress(questions.classes, left)), decision.candidates
+        ),
         "probability": probability,
         "likelihood_ratio": ratio,
         "reason": _reasons(judgement, rule, words, votes),
@@ -105,8 +105,8 @@ def _reasons(judgement: Judgement, rule: Rule, words: Labels, votes: Ints) -> La
         [1.0] * len(members) if questions.healthy is None else ballot.electorate.weights[members, 0].tolist()
     )
 
-    @functools.cache
-    def reason(outcome: int, cast: tuple[int, ...], left: tuple[bool, ...]) -> str:
+    def reason(facts: list[int]) -> str:
+        outcome, cast, left = facts[0], facts[1 : 1 + len(members)], facts[1 + len(members) :]
         if min(cast) == len(words) - 1:
             return "No alternative showed any skill on the training cohort."
         grounds = rule.grounds(outcome)
@@ -118,14 +118,13 @@ def _reasons(judgement: Judgement, rule: Rule, words: Labels, votes: Ints) -> La
         diseases = listed(questions.classes[index] for index in questions.diseases if left[index])
         return f"{text} Not ruled out: {diseases}." if diseases else f"{text} No known disease fits."
 
-    cast, left = map(tuple, votes[:, members].tolist()), map(tuple, decision.candidates.tolist())
-    reasons = list(map(reason, decision.outcomes.tolist(), cast, left))
+    reasons = for_each_row(reason, decision.outcomes, votes[:, members], decision.candidates)
     for row, doubts in judgement.doubts.items():
         reasons[row] = f"Cannot be judged: {'; '.join(doubts)}."
-    return np.array(reasons, dtype=object)
+    return reasons
 
 
-def _count(cast: tuple[int, ...], weights: list[float], words: Labels) -> str:
+def _count(cast: list[int], weights: list[float], words: Labels) -> str:
     """Count the votes: `5 healthy, 2 unsure`, with their share of the weight where that is unequal."""
     unequal, parts = len(set(weights) - {0.0}) > 1, []
     for vote in sorted(set(cast)):

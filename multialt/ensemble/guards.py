@@ -73,13 +73,14 @@ class Guard(PlainState, part="guard"):
 
     def tamed(self, values: Floats) -> Floats:
         """Pull implausible values in, so that no alternative overflows on a row that is referred anyway."""
-        return np.asarray(np.minimum(np.maximum(values, self.plausible[0]), self.plausible[1]))
+        raised: Floats = np.maximum(values, self.plausible[0])
+        return np.asarray(np.minimum(raised, self.plausible[1], out=raised))
 
     def doubts(self, encoded: Encoded) -> dict[int, list[str]]:
         """For each row with an unreadable, unseen or implausible value, what is wrong with it."""
         values, found = encoded.values, {row: list(reasons) for row, reasons in encoded.doubts.items()}
-        rows, columns = np.nonzero((values < self.plausible[0]) | (values > self.plausible[1]))
-        for row, column in zip(rows.tolist(), columns.tolist(), strict=True):
+        outside = (values < self.plausible[0]) | (values > self.plausible[1])
+        for row, column in np.argwhere(outside).tolist() if outside.any() else ():
             reasons, (low, high) = found.setdefault(row, []), self.seen[:, column]
             if len(reasons) < 10:
                 reasons.append(

@@ -3,6 +3,7 @@
 import asyncio
 import contextlib
 import logging
+import math
 import tempfile
 import traceback
 from collections.abc import AsyncIterator, Callable, Iterator
@@ -96,7 +97,10 @@ class _Service:
         options = read_options(request.query_params, self._model)
         model = with_id(self._model, options.pop("id", None))
         body = b"".join([chunk async for chunk in _body(request, limits.JSON_MEGABYTES)])
-        if len(body) <= _SMALL_BYTES and body.count(b"{") <= _SMALL_PATIENTS:
+        patients = body.count(b"{") if len(body) <= _SMALL_BYTES else math.inf
+        if patients <= 1 and answer is answers.diagnose and not options.get("explain"):
+            content = answer(model, body, options)  # handing it to a thread would take longer than the work
+        elif patients <= _SMALL_PATIENTS:
             content = await to_thread.run_sync(answer, model, body, options, limiter=self._thread)
         else:
             with self._room():
