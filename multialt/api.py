@@ -164,7 +164,7 @@ def diagnose_tables(
     for table in tables:
         diagnoses = model.diagnose(table, **options)
         if diagnoses.columns[0] == "outcome":
-            diagnoses.insert(0, "row", range(done + 1, done + len(table) + 1))
+            diagnoses.insert(0, "patient", range(done + 1, done + len(table) + 1))
         for name in ("probability", "likelihood_ratio"):  # the last digits depend on the size of the batch
             diagnoses[name] = [float(f"{value:.6g}") for value in diagnoses[name].tolist()]
         done += len(table)

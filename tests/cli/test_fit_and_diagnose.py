@@ -39,7 +39,10 @@ def test_one_patient_with_decimal_commas(tmp_path):
     run("fit", *DATA, "--out", "m")
     (tmp_path / "p.csv").write_text("PAIN;sex;marker;glucose;age\ndull;Male;0,8;85;\n")
     assert run("diagnose", "m", "p.csv", "--out", "d.xlsx").exit_code == 0
-    assert pd.read_excel("d.xlsx", engine="calamine").loc[0, ["row", "outcome"]].tolist() == [1, "healthy"]
+    assert pd.read_excel("d.xlsx", engine="calamine").loc[0, ["patient", "outcome"]].tolist() == [
+        1,
+        "healthy",
+    ]
 
 
 @pytest.mark.parametrize(

@@ -129,7 +129,7 @@ def test_ids_come_back_as_they_were_sent(client, patient):
     ids = ["007", 7, "=1+1", None]
     assert first_column([patient | {"id": each} for each in ids]) == [("id", each) for each in ids]
     assert first_column([patient | {"bed": "A"}, patient], id="bed") == [("bed", "A"), ("bed", None)]
-    assert first_column([patient, patient]) == [("row", 1), ("row", 2)]
+    assert first_column([patient, patient]) == [("patient", 1), ("patient", 2)]
     assert client.get("/model").json()["id"] == "id"
 
 

@@ -1,0 +1,39 @@
+"""Models of every file format still open and diagnose as they did. Their cohort is made up."""
+
+import io
+import re
+import zipfile
+from pathlib import Path
+
+import pandas as pd
+import pytest
+
+import multialt
+from multialt.registry import installed
+from multialt.state import PARTS
+from multialt.store.archive import FORMAT
+
+FORMATS = Path(__file__).parent / "formats"
+
+
+@pytest.mark.parametrize(
+    "file", sorted(FORMATS.glob("*/*.multialt")), ids=lambda file: f"{file.parent.name}-{file.stem}"
+)
+def test_it_diagnoses_as_it_did_and_can_be_saved_again(file, tmp_path):
+    expected = pd.read_csv(file.with_suffix(".csv"))
+    multialt.load(file).save(tmp_path / "copy")
+    for model in map(multialt.load, (file, tmp_path / "copy")):
+        diagnoses = model.diagnose(pd.read_csv(file.with_name("patients.csv")))[expected.columns]
+        pd.testing.assert_frame_equal(
+            pd.read_csv(io.StringIO(diagnoses.to_csv(index=False))), expected, rtol=1e-4
+        )
+
+
+def test_the_newest_format_has_every_part_and_built_in_kind():
+    stored = ""
+    for file in (FORMATS / str(FORMAT)).glob("*.multialt"):
+        with zipfile.ZipFile(file) as archive:
+            stored += archive.read("model.json").decode()
+    assert PARTS
+    ours = {kind.name for kind in installed().kinds if kind.package == "multialt"} - {"sklearn"}
+    assert (ours | set(PARTS)) - set(re.findall(r'"([\w-]+)"', stored)) == set()
