@@ -75,7 +75,7 @@ def commands() -> list[str]:
     for name, command in sorted(main.commands.items()):
         context = click.Context(command, info_name=name)
         usage = " ".join(command.collect_usage_pieces(context))
-        records = [record for each in command.params if (record := each.get_help_record(context))]
+        records = [each.get_help_record(context) for each in command.params if isinstance(each, click.Option)]
         parts += [f"### `multialt {name} {usage}`", command.get_short_help_str(200)]
         parts += (
             [table(["Option", "Meaning"], [[f"`{flag}`", text] for flag, text in records])] if records else []

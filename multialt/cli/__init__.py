@@ -2,6 +2,7 @@
 
 import atexit
 import gc
+import io
 import os
 import signal
 import sys
@@ -26,6 +27,10 @@ class _Commands(click.Group):
         # The collector would otherwise walk the libraries over and over as they load, and again at the end.
         gc.set_threshold(100_000)
         atexit.register(gc.freeze)
+        if isinstance(sys.stdout, io.TextIOWrapper):  # output that goes to a file is UTF-8 in any locale
+            sys.stdout.reconfigure(
+                encoding=None if sys.stdout.isatty() else "utf-8", errors="backslashreplace"
+            )
         try:
             return super().invoke(ctx)
         except MultialtError as error:

@@ -176,7 +176,7 @@ class DiagnosticEnsemble(PlainState, ClassifierMixin, BaseEstimator, part="ensem
         columns = diagnosis_columns(judgement, self.rule_, self.classes_)
         self.guard_.note_limits(encoded, columns["reason"])
         if explain:
-            for row, moved in enumerate(influence.influence(encoded.values, self.guard_, self.ballot)):
+            for row, moved in enumerate(influence.influence(encoded.values, self.guard_, self._weigh)):
                 if row not in judgement.doubts:
                     columns["reason"][row] += influence.in_words(moved, self.guard_.names, self.differential)
         return as_table(self._id_column(frame) | columns, frame.index)
@@ -184,13 +184,13 @@ class DiagnosticEnsemble(PlainState, ClassifierMixin, BaseEstimator, part="ensem
     def influence(self, X: Any) -> pd.DataFrame:
         """How far each measurement moved each row's evidence, compared with the cohort's usual value."""
         frame = self._frame(X)
-        moved = influence.influence(self.schema_.encode(frame).values, self.guard_, self.ballot)
+        moved = influence.influence(self.schema_.encode(frame).values, self.guard_, self._weigh)
         return pd.DataFrame(moved, index=frame.index, columns=self.schema_.names)
 
     def predict_proba(self, X: Any) -> Floats:
         """Each class's probability, shape (n_rows, n_classes). No guard applies: `diagnose` has those."""
         frame = self._frame(X)
-        return self.ballot(self.schema_.encode(frame).values).probabilities
+        return self._weigh(self.schema_.encode(frame).values).probabilities
 
     def predict(self, X: Any) -> Labels:
         """The likeliest class. It refers nobody and keeps no budget: `diagnose` does."""
@@ -335,6 +335,10 @@ class DiagnosticEnsemble(PlainState, ClassifierMixin, BaseEstimator, part="ensem
             table = information.outcome_table(sick, self._ruling(ballot).outcomes, weights)
             self.warnings_ += information.uninformative(table)
         return self
+
+    def _weigh(self, values: Floats) -> Ballot:
+        """The evidence that a user is shown."""
+        return self.ballot(values)
 
     def _ruling(self, ballot: Ballot) -> Decision:
         with blaming(f"The rule '{self.rule}'"):

@@ -146,17 +146,6 @@ class SequentialDiagnosis(DiagnosticEnsemble, part="sequential"):
             np.column_stack(tests)[:, :-1], cost, evidence, low, high, spent, worth, advice.judgement, table
         )
 
-    def influence(self, X: Any) -> pd.DataFrame:
-        """How far each result in hand moved each row's evidence, compared with the cohort's usual value."""
-        frame = self._frame(X)
-        moved = influence.influence(self.schema_.encode(frame).values, self.guard_, self._weigh)
-        return pd.DataFrame(moved, index=frame.index, columns=self.schema_.names)
-
-    def predict_proba(self, X: Any) -> Floats:
-        """Each class's probability from the results in hand, shape (n_rows, n_classes). No guard applies."""
-        frame = self._frame(X)
-        return self._weigh(self.schema_.encode(frame).values).probabilities
-
     @property
     def prices_(self) -> Prices:
         return self.policy_.prices

@@ -107,7 +107,7 @@ def _table(costs: Costs) -> pd.DataFrame:
         raise ConfigError(
             f"Cannot read the prices, which need the columns feature and cost. {error}"
         ) from None
-    header = [folded(name) for name in table.columns]
+    header = [folded(name).replace(" ", "_") for name in table.columns]
     for name in _COLUMNS[:2]:
         if name not in header:
             raise ConfigError(f"The prices have no column '{name}'. They need the columns feature and cost.")

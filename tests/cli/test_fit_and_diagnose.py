@@ -1,4 +1,5 @@
 import io
+import os
 import subprocess
 import sys
 
@@ -72,3 +73,11 @@ def test_plugins_lists_kinds_with_packages_and_options():
 def test_help_imports_no_numerics():
     code = "import sys, multialt.cli; print({'numpy', 'pydantic', 'rich'} & set(sys.modules))"
     assert subprocess.check_output([sys.executable, "-c", code], text=True).strip() == "set()"
+
+
+def test_piped_output_is_utf_8_in_any_locale():
+    run("fit", *DATA, "--out", "m")
+    X[:1].assign(pain="тупая").to_csv("p.csv", index=False)
+    command = [sys.executable, "-m", "multialt", "diagnose", "m", "p.csv"]
+    done = subprocess.run(command, capture_output=True, env=os.environ | {"PYTHONIOENCODING": "cp1252"})
+    assert "'тупая' was not seen" in done.stdout.decode()

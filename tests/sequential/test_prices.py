@@ -27,7 +27,7 @@ def test_prices_may_be_a_dict():
 
 def test_a_file_as_a_spreadsheet_saves_it_and_a_dataframe_read_the_same(tmp_path):
     clean = read(tmp_path, CLEAN).table()
-    saved = "Feature;Cost;Group;Shared_cost;Note\nSCAN;100;;;\nfbs;5,20;blood;;\nchol ;7,27;blood;2,10;x\n"
+    saved = "Feature;Cost;Group;Shared cost;Note\nSCAN;100;;;\nfbs;5,20;blood;;\nchol ;7,27;blood;2,10;x\n"
     pd.testing.assert_frame_equal(read(tmp_path, saved + "age;0;;;\nunused;3;;;\n", "utf-16").table(), clean)
     pd.testing.assert_frame_equal(Prices.read(clean, NAMES).table(), clean)
 
