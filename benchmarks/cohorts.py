@@ -37,7 +37,7 @@ def eleven(data: Path) -> Iterator[Case]:
 
 
 def others(data: Path) -> Iterator[Case]:
-    """Data beyond the eleven. The defaults were compared on the first five, and never on the last five."""
+    """Data beyond the eleven. docs/benchmarks.md says which of it played a part in choosing the defaults."""
     for name in ("banana", "german", "waveform", "titanic"):
         with np.load(data / "raetsch" / f"{name}.npz") as arrays:
             rows = np.random.default_rng(1).permutation(len(arrays["x"]))[:800]

@@ -3,7 +3,7 @@
 from collections.abc import Callable, Iterator
 
 import numpy as np
-from scipy.linalg import lapack
+from scipy.linalg import blas, lapack
 
 from multialt.arrays import Floats, Ints, patient_weights, row_blocks
 
@@ -99,7 +99,7 @@ def principal_axes(rows: Floats) -> tuple[Floats, Floats]:
 
 
 def _eigen(matrix: Floats, null: float = _NULL) -> tuple[Floats, Floats]:
-    values, vectors = np.linalg.eigh(matrix)
+    values, vectors = np.linalg.eigh(matrix, UPLO="L")
     kept = values > null * values.max(initial=0.0)
     return values[kept], vectors[:, kept]
 
@@ -111,11 +111,10 @@ def _generalised_eigen(gram: Floats, penalty: Floats | None) -> tuple[Floats, Fl
     factor, pivots, rank, _ = lapack.dpstrf(penalty, lower=True, tol=_DEPENDENT * penalty.diagonal().max())
     if rank == 0:
         return np.zeros(0), np.zeros((len(gram), 0))
-    kept = pivots[:rank] - 1
-    whiten = np.tril(lapack.dtrtri(factor[:rank, :rank], lower=True)[0])
-    values, vectors = _eigen(whiten @ gram[kept][:, kept] @ whiten.T)
+    kept, root = pivots[:rank] - 1, factor[:rank, :rank]
+    values, vectors = _eigen(lapack.dsygst(gram[np.ix_(kept, kept)].T, root, lower=True, overwrite_a=True)[0])
     basis = np.zeros((len(gram), len(values)))
-    basis[kept] = whiten.T @ vectors
+    basis[kept] = blas.dtrsm(1.0, root, vectors, lower=True, trans_a=True)
     return values, basis
 
 

@@ -74,7 +74,9 @@ def _is_code(end: Floats, copies: Ints, rest: Floats, margin: float) -> Bools:
     distinct = (np.diff(rest, axis=1) > 0).sum(axis=1) + 1
     nines, symmetric = np.isin(np.abs(end), _NINES), np.fmax.reduce(rest, axis=1) == -end
     only_negative = (end < 0) & ~((rest < 0) & ~np.isin(-rest, _NINES)).any(axis=1) & (nines | ~symmetric)
-    stray = (distinct >= _SCALE_VALUES) & (copies > 1) & (copies < _CODE_SHARE * (copies + others))
+    rare = copies < _CODE_SHARE * (copies + others)
+    only_negative &= rare | (rest[:, 0] - end > 1)  # a common −1 beside 0 is a grade
+    stray = (distinct >= _SCALE_VALUES) & (copies > 1) & rare
     median = rest[np.arange(len(rest)), others // 2]
     stray &= (end != 0) | (rest[:, 0] > median / 4)  # a rate comes close to its zeros
     apart = ((end < low) | (end > high)) & (stray | nines)

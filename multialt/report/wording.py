@@ -75,7 +75,7 @@ def shareable(remark: str) -> str:
     """A warning or notice without the values of the cells that it points to."""
     if found := re.fullmatch(r"(.*?): (.* \(row [\d,]+\))(?: and [\d,]+ more)?\. (New patients.*)", remark):
         columns = dict.fromkeys(re.findall(r"(?:^|, )(.+?) \S+ \(row [\d,]+\)", found[2]))
-        return f"{found[1]} are some values of {', '.join(columns)}; summary.json says which. {found[3]}"
+        return f"{found[1]}: some values of {', '.join(columns)} (see summary.json). {found[3]}"
     return re.sub(r"cells such as .* \(row [\d,]+\) (are read as [^,]+), .*", r"some cells \1.", remark)
 
 

@@ -54,7 +54,7 @@ def test_it_holds_no_patients_id_or_value(written, table):
     result, folder = written
     text = (folder / "report.html").read_text()
     assert any("98765" in warning for warning in result.summary["warnings"])
-    assert "are some values of x3; summary.json" in text
+    assert "some values of x3 (see summary.json)" in text
     assert "98765" not in re.sub(r"<svg.*?</svg>", "", text, flags=re.DOTALL)
     assert "PATIENT-" not in text + (folder / "summary.json").read_text()
     assert text.count("not an approved medical device") == 1
