@@ -53,7 +53,7 @@ class BudgetedMajority(Rule):
             for question, name in enumerate(names):
                 rate = "missed" if question == 0 and questions.healthy is not None else "ruled_out"
                 evidence, rows = ballot.tally.upper[:, -1, question], inside & answers[:, question]
-                among = f"{name} patients {where}".strip()
+                among = f"{'class ' * name[:1].isdigit()}{name} patients {where}".strip()
                 self.low_[stratum, question] = self._cutoff(rate, among, evidence, rows, truth, warnings)
             if questions.healthy is not None:
                 evidence, rows = -ballot.tally.lower[:, -1, 0], inside & ~answers[:, 0]
