@@ -87,7 +87,7 @@ def test_too_few_sick_clears_nobody_and_says_so():
 
 def test_a_rare_disease_names_the_rate_that_it_supports():
     model = fitted(*normal_classes([100, 60, 9], shift=3), healthy=0)
-    assert any("only 9 2 patients" in warning and "10.0%" in warning for warning in model.warnings_)
+    assert any("only 9 class 2 patients" in warning and "10.0%" in warning for warning in model.warnings_)
 
 
 def test_cutoffs_by_subgroup_keep_the_budget_where_the_disease_is_milder():
