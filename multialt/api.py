@@ -6,6 +6,7 @@ from typing import TYPE_CHECKING, Any
 import pandas as pd
 
 from multialt.cohort.cohort import Cohort
+from multialt.cohort.frames import with_names
 from multialt.cohort.labels import match_label
 from multialt.config.settings import Config, load_config
 from multialt.ensemble.block import Progress
@@ -52,6 +53,7 @@ def evaluate(
     """
     from multialt.report.result import check_folder
 
+    cohort = with_names(cohort)
     settings = _naming(load_config(config).overridden(**options), cohort)
     inputs = [
         settings.data.path,
@@ -83,6 +85,7 @@ def validate(
     """
     from multialt.report.result import check_folder
 
+    cohort = with_names(cohort)
     inputs = [each for each in (model, cohort) if not isinstance(each, DiagnosticEnsemble | pd.DataFrame)]
     if out is not None:
         check_folder(out, inputs)

@@ -14,6 +14,7 @@ from sklearn.exceptions import NotFittedError
 
 from multialt.arrays import Floats, Labels, patient_weights
 from multialt.cohort.cohort import Cohort
+from multialt.cohort.frames import with_names
 from multialt.cohort.labels import match_label
 from multialt.cohort.leaks import cohort_warnings, sample_of_fingerprints
 from multialt.cohort.schema import Encoded, Role
@@ -144,15 +145,15 @@ class DiagnosticEnsemble(PlainState, ClassifierMixin, BaseEstimator, part="ensem
         groups : array of shape (n_rows,), optional
             Each row's patient. A patient's rows are held out together and count once.
         """
-        if groups is None and self.id is not None and not self._id_column(as_frame(X)):
+        frame = as_frame(X)
+        if groups is None and self.id is not None and not self._id_column(frame):
             raise ConfigError(f"The id '{self.id}' is not a column of X. Add it, or pass groups=.")
         training = self.encode_cohort(X, y, groups)
         self.learn(training)
         labels, rows = training.classes[training.y], np.arange(len(training.y))
         notes = cohort_warnings(training.values, self.schema_, labels, rows, training.groups)
-        if guessed := {
-            name: why for name, why in self.left_out_.items() if name not in self._roles(as_frame(X))
-        }:
+        roles = self._roles(frame)
+        if guessed := {name: why for name, why in self.left_out_.items() if name not in roles}:
             notes.append(f"Left out: {listed(f'{name} ({why})' for name, why in guessed.items())}.")
         if training.unlabelled:
             notes.append(f"Left out {training.unlabelled:,} rows with no label.")
@@ -161,7 +162,9 @@ class DiagnosticEnsemble(PlainState, ClassifierMixin, BaseEstimator, part="ensem
         return self
 
     def diagnose(self, X: Any, *, explain: bool = False) -> pd.DataFrame:
-        """Diagnose each row by itself. Columns are matched by name.
+        """Diagnose each row by itself. Columns are matched by name, and only a bare array's by position.
+
+        `X` is a table of pandas, Polars or Arrow, one patient as a dict or a Series, or a list of those.
 
         Returns
         -------
@@ -206,7 +209,7 @@ class DiagnosticEnsemble(PlainState, ClassifierMixin, BaseEstimator, part="ensem
 
     def encode_cohort(self, X: Any, y: ArrayLike, groups: ArrayLike | None = None) -> Training:
         """Check and encode what `fit` is given."""
-        frame = as_frame(X)
+        frame = as_frame(X := with_names(X))
         self.n_features_in_ = frame.shape[1]
         self.__dict__.pop("feature_names_in_", None)
         if frame is X:
@@ -357,6 +360,7 @@ class DiagnosticEnsemble(PlainState, ClassifierMixin, BaseEstimator, part="ensem
 
     def _frame(self, X: Any) -> pd.DataFrame:
         self._check_fitted()
+        X = with_names(X)
         if isinstance(X, pd.DataFrame) and (hasattr(self, "feature_names_in_") or "x0" in X):
             return X
         numbered = [f"x{index}" for index in range(self.n_features_in_)]

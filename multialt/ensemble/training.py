@@ -12,6 +12,7 @@ from sklearn.utils.validation import check_array, check_consistent_length, colum
 
 from multialt.arrays import Floats, Ints, Labels
 from multialt.cohort.cells import folded
+from multialt.cohort.frames import with_names
 from multialt.cohort.identifiers import check_blank_ids
 from multialt.cohort.labels import describe_classes, match_label
 from multialt.cohort.schema import Role, Schema, infer_schema
@@ -36,8 +37,8 @@ class Training:
 
 
 def as_frame(X: Any, names: ArrayLike | None = None) -> pd.DataFrame:
-    """Return a DataFrame as it is. An array's columns get `names`, or else x0, x1 and so on."""
-    if isinstance(X, pd.DataFrame):
+    """Named columns keep their names. An array's get `names`, or else x0, x1 and so on."""
+    if isinstance(X := with_names(X), pd.DataFrame):
         return X
     cells = check_array(X, dtype=None, ensure_all_finite=False)
     try:
