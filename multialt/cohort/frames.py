@@ -24,6 +24,8 @@ def with_names(X: Any) -> Any:
         return pd.DataFrame(  # as an array, a blank among Arrow's categories would turn into one of them
             {c.name: c.to_numpy() if c.dtype.is_numeric() else c.to_list() for c in table.iter_columns()}
         )
+    if isinstance(X, pd.Series) and X.index.inferred_type == "integer":  # a column, not a patient
+        return X
     if isinstance(X, np.ndarray):
         return pd.DataFrame(X) if X.dtype.names else X
     if isinstance(X, Mapping) and all(map(pd.api.types.is_list_like, X.values())):
@@ -34,9 +36,7 @@ def with_names(X: Any) -> Any:
 
 
 def _is_record(row: object) -> bool:
-    if isinstance(row, pd.Series):
-        return row.index.inferred_type != "integer"  # one that is merely numbered is a column, or an array
-    return isinstance(row, Mapping) or hasattr(row, "_asdict")
+    return isinstance(row, Mapping | pd.Series) or hasattr(row, "_asdict")
 
 
 def _of_records(rows: Sequence[Any]) -> pd.DataFrame:

@@ -40,6 +40,8 @@ def as_frame(X: Any, names: ArrayLike | None = None) -> pd.DataFrame:
     """Named columns keep their names. An array's get `names`, or else x0, x1 and so on."""
     if isinstance(X := with_names(X), pd.DataFrame):
         return X
+    if isinstance(X, np.ma.MaskedArray):  # scikit-learn would read what lies under the mask
+        X = np.where(X.mask, np.nan, X.data.astype(object))
     cells = check_array(X, dtype=None, ensure_all_finite=False)
     try:
         cells = cells.astype(float, copy=False)

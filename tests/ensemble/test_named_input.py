@@ -56,6 +56,17 @@ def test_one_patient_needs_no_table(model, patient):
     pd.testing.assert_frame_equal(model.diagnose(patient), model.diagnose(FRESH[:1]))
 
 
+def test_numbers_are_names_too():
+    model = fitted(X.set_axis(range(5), axis=1), y, QUICK, healthy="well")
+    table = FRESH.set_axis(range(5), axis=1)
+    pd.testing.assert_frame_equal(model.diagnose(FORMS["series"](table.iloc[:, ::-1])), model.diagnose(table))
+
+
+def test_a_masked_cell_is_blank(model):
+    masked = np.ma.array(FRESH.fillna(X.iloc[0]).to_numpy(), mask=FRESH.isna())
+    pd.testing.assert_frame_equal(model.diagnose(masked), model.diagnose(FRESH))
+
+
 def test_sequential_diagnosis_reads_records():
     model = SequentialDiagnosis(QUICK, healthy="well", costs=dict.fromkeys(X, 1)).fit(X, y)
     pd.testing.assert_frame_equal(model.diagnose(REVERSED.to_dict("records")), model.diagnose(FRESH))
