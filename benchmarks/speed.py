@@ -45,13 +45,19 @@ def _vote(case: cohorts.Case) -> list[list[float]]:
     _, X, y = case
     ours, stock = DiagnosticEnsemble(healthy="healthy"), peers.stock_vote(X.shape[1])
     many = X.sample(10_000, replace=True, random_state=0)
-    ones = [many.iloc[[row]] for row in range(20)]
+    fit = seconds(lambda: ours.fit(X, y), lambda: stock.fit(X, y), budget=5)
+    gapped = many.assign(**{X.select_dtypes("number").columns[0]: np.nan})
+    decided = ours.diagnose(gapped)["outcome"].to_numpy() != "needs-exam"  # so the guard makes a second pass
+
+    def singly(table) -> list[float]:
+        ones = [table.iloc[[row]] for row in range(20)]
+        times = seconds(lambda: [*map(ours.diagnose, ones)], lambda: [*map(stock.predict, ones)])
+        return [each / len(ones) for each in times]
+
     return [
-        seconds(lambda: ours.fit(X, y), lambda: stock.fit(X, y), budget=5),
-        [
-            each / len(ones)
-            for each in seconds(lambda: [*map(ours.diagnose, ones)], lambda: [*map(stock.predict, ones)])
-        ],
+        fit,
+        singly(many),
+        singly(gapped[decided]),
         seconds(lambda: ours.diagnose(many), lambda: stock.predict(many)),
     ]
 
@@ -123,7 +129,7 @@ def run(data: Path) -> None:
     joblib.Parallel(n_jobs=2)(
         joblib.delayed(peers.stock_vote)(1) for _ in range(4)
     )  # start the peers' workers
-    header = ["Cohort", "Fit", "One patient", "10,000 patients"]
+    header = ["Cohort", "Fit", "One patient", "One with a blank", "10,000 patients"]
     show("The default against the stock vote: ratio (ours / theirs)", header, _votes(data, COHORTS))
     show("The same on other cohorts", header, _votes(data, UNTUNED))
     show("Tuned KernelFDA", ["Rows", "Peer", "Fit", "Test AUC"], map(_kernels, (300, 1000, 3000, 100_000)))
