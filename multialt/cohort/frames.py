@@ -1,4 +1,4 @@
-"""Turn whatever names its columns in Python into a DataFrame, so that none is read by position."""
+"""Turn what a Python user passes into a DataFrame. Whatever names its columns is never read by position."""
 
 from collections.abc import Mapping, Sequence
 from typing import Any
@@ -6,10 +6,32 @@ from typing import Any
 import narwhals as nw
 import numpy as np
 import pandas as pd
+from numpy.typing import ArrayLike
 from scipy.sparse import issparse
+from sklearn.utils.validation import check_array
 
 from multialt.cohort.cells import quoted
 from multialt.errors import CohortError, listed
+
+
+def as_frame(X: Any, names: ArrayLike | None = None) -> pd.DataFrame:
+    """Named columns keep their names. An array's get `names`, or else x0, x1 and so on."""
+    if isinstance(X := with_names(X), pd.DataFrame):
+        return X
+    if isinstance(X, np.ma.MaskedArray):  # scikit-learn would read what lies under the mask
+        X = np.where(X.mask, np.nan, X.data.astype(object))
+    cells = check_array(X, dtype=None, ensure_all_finite=False)
+    try:
+        cells = cells.astype(float, copy=False)
+    except ValueError:  # text: the schema reads it column by column
+        cells = cells.astype(object)
+    columns = [f"x{index}" for index in range(cells.shape[1])] if names is None else list(np.asarray(names))
+    if len(columns) != cells.shape[1]:
+        raise CohortError(
+            f"X has {cells.shape[1]} features, but DiagnosticEnsemble is expecting "
+            f"{len(columns)} features as input."
+        )
+    return pd.DataFrame(cells, columns=columns, dtype=cells.dtype, copy=False)
 
 
 def with_names(X: Any) -> Any:

@@ -14,7 +14,7 @@ from sklearn.exceptions import NotFittedError
 
 from multialt.arrays import Floats, Labels, patient_weights
 from multialt.cohort.cohort import Cohort
-from multialt.cohort.frames import with_names
+from multialt.cohort.frames import as_frame, with_names
 from multialt.cohort.labels import match_label
 from multialt.cohort.leaks import cohort_warnings, sample_of_fingerprints
 from multialt.cohort.schema import Encoded, Role
@@ -25,7 +25,7 @@ from multialt.ensemble import influence, information
 from multialt.ensemble.block import Block, Progress
 from multialt.ensemble.diagnoses import Judgement, as_table, diagnosis_columns
 from multialt.ensemble.guards import Guard, Ranges, levels_of
-from multialt.ensemble.training import Training, as_frame, encode_training
+from multialt.ensemble.training import Training, encode_training
 from multialt.ensemble.voters import build_electorate, build_voters, find_column
 from multialt.errors import ConfigError, blaming, listed
 from multialt.files import PathLike
@@ -145,14 +145,14 @@ class DiagnosticEnsemble(PlainState, ClassifierMixin, BaseEstimator, part="ensem
         groups : array of shape (n_rows,), optional
             Each row's patient. A patient's rows are held out together and count once.
         """
-        frame = as_frame(X)
-        if groups is None and self.id is not None and not self._id_column(frame):
+        X = with_names(X)
+        if groups is None and self.id is not None and not self._id_column(as_frame(X)):
             raise ConfigError(f"The id '{self.id}' is not a column of X. Add it, or pass groups=.")
         training = self.encode_cohort(X, y, groups)
         self.learn(training)
         labels, rows = training.classes[training.y], np.arange(len(training.y))
         notes = cohort_warnings(training.values, self.schema_, labels, rows, training.groups)
-        roles = self._roles(frame)
+        roles = self._roles(as_frame(X)) if self.left_out_ else {}
         if guessed := {name: why for name, why in self.left_out_.items() if name not in roles}:
             notes.append(f"Left out: {listed(f'{name} ({why})' for name, why in guessed.items())}.")
         if training.unlabelled:

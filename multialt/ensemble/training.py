@@ -1,18 +1,16 @@
-"""Check what a Python user brings to `fit` and `diagnose`, and put it in the encoded form."""
+"""Check what a Python user brings to `fit`, and put it in the encoded form."""
 
 from collections.abc import Mapping
 from dataclasses import dataclass
-from typing import Any
 
 import numpy as np
 import pandas as pd
 from numpy.typing import ArrayLike
 from sklearn.utils.multiclass import check_classification_targets
-from sklearn.utils.validation import check_array, check_consistent_length, column_or_1d
+from sklearn.utils.validation import check_consistent_length, column_or_1d
 
 from multialt.arrays import Floats, Ints, Labels
 from multialt.cohort.cells import folded
-from multialt.cohort.frames import with_names
 from multialt.cohort.identifiers import check_blank_ids
 from multialt.cohort.labels import describe_classes, match_label
 from multialt.cohort.schema import Role, Schema, infer_schema
@@ -34,26 +32,6 @@ class Training:
     groups: Ints | None
     left_out: dict[str, str]
     unlabelled: int
-
-
-def as_frame(X: Any, names: ArrayLike | None = None) -> pd.DataFrame:
-    """Named columns keep their names. An array's get `names`, or else x0, x1 and so on."""
-    if isinstance(X := with_names(X), pd.DataFrame):
-        return X
-    if isinstance(X, np.ma.MaskedArray):  # scikit-learn would read what lies under the mask
-        X = np.where(X.mask, np.nan, X.data.astype(object))
-    cells = check_array(X, dtype=None, ensure_all_finite=False)
-    try:
-        cells = cells.astype(float, copy=False)
-    except ValueError:  # text: the schema reads it column by column
-        cells = cells.astype(object)
-    columns = [f"x{index}" for index in range(cells.shape[1])] if names is None else list(np.asarray(names))
-    if len(columns) != cells.shape[1]:
-        raise CohortError(
-            f"X has {cells.shape[1]} features, but DiagnosticEnsemble is expecting "
-            f"{len(columns)} features as input."
-        )
-    return pd.DataFrame(cells, columns=columns, dtype=cells.dtype, copy=False)
 
 
 def encode_training(

@@ -8,9 +8,10 @@ import pandas as pd
 from numpy.typing import ArrayLike
 
 from multialt.alternatives.tree import ClassificationTree
+from multialt.cohort.frames import as_frame
 from multialt.cohort.preparation import Preparation
 from multialt.ensemble.guards import levels_of
-from multialt.ensemble.training import as_frame, encode_training
+from multialt.ensemble.training import encode_training
 from multialt.errors import CohortError
 from multialt.sequential.density import tests_of
 from multialt.sequential.prices import Costs, Prices
