@@ -13,14 +13,14 @@ from benchmarks.measuring import in_new_process, show
 _DISTINCT_ROWS = 20_000
 _SETUP = """
 import chardet, clevercsv, pandas as pd
-from multialt.cohort.cohort import read_cohort
+from multialt.cohort.intake import Parts, read_cohort
 from multialt.cohort.reading import read_table
 """
 _WITHOUT_ARROW = "sys.modules['pyarrow'] = None"
 _READERS = (
     "pd.read_csv({!r})",
     "read_table({!r}, target='diagnosis')",
-    "read_cohort({!r}, target='diagnosis')",
+    "read_cohort({!r}, Parts('diagnosis')).warnings",
 )
 _REFUSED = """
 from multialt.errors import CohortError

@@ -13,7 +13,7 @@ from benchmarks import cohorts
 from benchmarks.decisions import OTHER_SEEDS, SEED
 from benchmarks.measuring import seconds, show
 from multialt import DiagnosticEnsemble, SequentialDiagnosis
-from multialt.sequential.prices import Prices
+from multialt.model.prices import Prices
 from multialt.sequential.tree import SequentialTree
 
 PRICED = ("heart_cleveland", "pima_diabetes", "hepatitis", "ann_thyroid")

@@ -21,7 +21,7 @@ import pandas as pd
 import psutil
 
 from benchmarks.measuring import show
-from multialt.api import diagnose_tables, load
+from multialt import load
 
 CLIENTS = 16
 ROUNDS, ROUND_REQUESTS, ROUND_SECONDS = 5, 4_000, 8
@@ -66,7 +66,7 @@ def _partly_measured(patients: pd.DataFrame) -> pd.DataFrame:
 
 
 def _cases(model: Path, patients: pd.DataFrame) -> list[Case]:
-    (diagnoses,) = diagnose_tables(load(model), [patients])
+    diagnoses = load(model).diagnose(patients)
     bodies = (json.dumps([patient]).encode() for patient in json.loads(patients.to_json(orient="records")))
     return list(zip(bodies, diagnoses["outcome"], strict=True))
 

@@ -4,6 +4,7 @@ from collections.abc import Callable
 from typing import Any
 
 import numpy as np
+import pandas as pd
 from numpy.typing import NDArray
 
 Floats = NDArray[np.float64]
@@ -27,10 +28,26 @@ def patient_weights(groups: Ints | None, rows: int) -> Floats:
     return np.asarray(1.0 / np.bincount(groups)[groups])
 
 
+def groups_of(groups: Ints | None, rows: Ints) -> Ints | None:
+    """Number the patients of some rows from 0 again."""
+    return None if groups is None else pd.factorize(groups[rows])[0]
+
+
+def patients_by_class(y: Ints, groups: Ints | None) -> Ints:
+    """How many patients have a row of each class."""
+    return np.bincount(y if groups is None else np.unique(groups * (y.max() + 1) + y) % (y.max() + 1))
+
+
 def log_sum_exp(values: Floats) -> Floats:
     """ln Σ exp over the last axis. SciPy's takes 100 µs a call, a tenth of one patient's diagnosis."""
     top = values.max(axis=-1)
     return np.asarray(top + np.log(np.exp(values - top[..., None]).sum(axis=-1)))
+
+
+def posterior(likelihoods: Floats, shares: Floats) -> Floats:
+    """Each class's probability, from log likelihoods on the last axis and the classes' prior `shares`."""
+    scores = likelihoods + np.log(shares)
+    return np.asarray(np.exp(scores - log_sum_exp(scores)[..., None]))
 
 
 def column_spread(X: Floats) -> Floats:
@@ -57,3 +74,13 @@ def for_each_row(tell: Callable[[list[int]], str], *tables: Ints | Bools) -> Lab
 def fixed_generator() -> np.random.Generator:
     """The same random numbers on every call, from a seed that no simulated cohort will also have used."""
     return np.random.default_rng(0x6D756C7469616C74)
+
+
+def row_hashes(columns: list[Floats]) -> NDArray[np.uint64]:
+    """Return 64 bits for each row, equal for equal rows."""
+    hashes = np.zeros(len(columns[0]), dtype=np.uint64)
+    for values in columns:
+        hashes ^= (values + 0.0).view(np.uint64)
+        hashes ^= hashes >> np.uint64(32)
+        hashes *= np.uint64(0x9E3779B97F4A7C15)
+    return hashes

@@ -10,7 +10,17 @@ _MOST_LISTED = 20
 
 
 class MultialtError(ValueError):
-    """A mistake in what multialt was given. The command line shows it and exits with status 2."""
+    """A mistake in what multialt was given. The command line shows it and exits with status 2.
+
+    Examples
+    --------
+    >>> import multialt
+    >>> try:
+    ...     multialt.load("absent.multialt")
+    ... except multialt.MultialtError as error:
+    ...     print(error)
+    Cannot read absent.multialt: No such file or directory.
+    """
 
 
 class CohortError(MultialtError):

@@ -14,7 +14,16 @@ hookimpl = pluggy.HookimplMarker(PROJECT)
 
 
 class Register(Protocol):
-    """The function that a hook is given."""
+    """The function that a hook is given.
+
+    Examples
+    --------
+    >>> import multialt
+    >>> from sklearn.linear_model import RidgeClassifier
+    >>> @multialt.hookimpl
+    ... def multialt_register_alternatives(register: multialt.Register) -> None:
+    ...     register("ridge", RidgeClassifier)
+    """
 
     def __call__(
         self,

@@ -5,6 +5,7 @@ import threading
 from collections.abc import Callable, Iterator, Sequence
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import contextmanager
+from contextvars import ContextVar
 from typing import Any, TypeVar
 
 import joblib
@@ -12,6 +13,9 @@ from threadpoolctl import ThreadpoolController
 
 Item = TypeVar("Item")
 Result = TypeVar("Result")
+
+
+_N_JOBS: ContextVar[int | None] = ContextVar("n_jobs", default=None)
 
 
 class _Limit:
@@ -47,9 +51,19 @@ def worker_count(n_jobs: int | None) -> int:
     return cores if n_jobs is None else max(1, n_jobs if n_jobs >= 0 else cores + 1 + n_jobs)
 
 
-def in_threads(work: Callable[[Item], Result], items: Sequence[Item], n_jobs: int | None) -> Iterator[Result]:
+@contextmanager
+def using_threads(n_jobs: int | None) -> Iterator[None]:
+    """Limit the threads that `in_threads` starts from this one, as `worker_count` counts them."""
+    token = _N_JOBS.set(n_jobs)
+    try:
+        yield
+    finally:
+        _N_JOBS.reset(token)
+
+
+def in_threads(work: Callable[[Item], Result], items: Sequence[Item]) -> Iterator[Result]:
     """Yield `work(item)` in order. NumPy lets go of the interpreter's lock, so threads run side by side."""
-    workers = min(worker_count(n_jobs), len(items))
+    workers = min(worker_count(_N_JOBS.get()), len(items))
     with one_blas_thread():
         if workers <= 1:
             yield from map(work, items)

@@ -1,25 +1,26 @@
-"""Fitted state as plain data, which is what a model file holds."""
+"""How a plugin's fitted state goes into a model file as plain data."""
 
 from typing import Any, Self
-
-PARTS: dict[str, type["PlainState"]] = {}
 
 
 class PlainState:
     """Mixin that saves an object's public attributes in the model file, with no pickle and no skops.
 
-    An attribute may be None, a bool, a number, text, a numpy array, an estimator, another `PlainState`,
+    An attribute may be None, a bool, a number, text, a numpy array, an estimator, a registered kind,
     or a list, tuple or text-keyed dict of these. Attributes whose names start with ``_`` are not saved.
 
-    A class that a plugin registers is stored under its registered name. One of multialt's own parts names
-    itself instead: ``class Preparation(PlainState, part="preparation")``. Those names and the attributes'
-    names are the file format.
-    """
+    A class that a plugin registers is stored under its registered name.
 
-    def __init_subclass__(cls, part: str | None = None, **options: Any) -> None:
-        super().__init_subclass__(**options)
-        if part is not None:
-            PARTS[part] = cls
+    Examples
+    --------
+    >>> import multialt
+    >>> class Threshold(multialt.PlainState):
+    ...     def __init__(self, level):
+    ...         self.level = level
+    ...         self._cache = {}
+    >>> Threshold(7.0).export_state()
+    {'level': 7.0}
+    """
 
     def export_state(self) -> dict[str, Any]:
         """Return everything that `from_state` needs, options included."""

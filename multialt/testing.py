@@ -12,9 +12,9 @@ from scipy.stats import rankdata
 from sklearn.base import clone
 
 from multialt.alternatives.scoring import class_scores, fit_estimator
-from multialt.api import load
 from multialt.arrays import Floats, Ints, Labels
-from multialt.ensemble.model import DiagnosticEnsemble
+from multialt.estimators.ensemble import DiagnosticEnsemble
+from multialt.estimators.wrapping import load
 
 __all__ = ["check_alternative"]
 

@@ -1,5 +1,7 @@
 """Small made-up cohorts."""
 
+import warnings
+
 import numpy as np
 import pandas as pd
 
@@ -43,5 +45,5 @@ def clinic(rows=240, seed=0):
 
 def fitted(X, y, alternatives=QUICK, groups=None, **options):
     """Fit without the Python warnings."""
-    model = DiagnosticEnsemble(alternatives, **options)
-    return model.learn(model.encode_cohort(X, y, groups))
+    with warnings.catch_warnings(action="ignore", category=UserWarning):
+        return DiagnosticEnsemble(alternatives, **options).fit(X, y, groups)

@@ -134,7 +134,7 @@ def test_the_budget_holds_on_noise_with_feature_selection():
     missed, alarms = [], []
     for X, y in map(noise, range(30)):
         model = DiagnosticEnsemble(vote, healthy=0, max_missed=0.2, max_false_alarms=0.2).fit(X, y)
-        outcomes = model.rule_.decide(model.ballot(new)).outcomes  # the guards would only refer more
+        outcomes = model.model_.unguarded(new)[1].outcomes  # the guards would only refer more
         missed.append(np.mean(outcomes[truth == 1] == 0))
         alarms.append(np.mean(outcomes[truth == 0] == 1))
     assert max(np.mean(missed), np.mean(alarms)) <= 0.2

@@ -183,4 +183,4 @@ def test_another_packages_type_is_saved_only_if_declared(install, tmp_path):
         fit("undeclared").save(tmp_path / "model")
     install("plugin-b", plugin("declared", HOLDS_A_FOREIGN_TYPE, "trusted=['argparse.Namespace']"))
     fit("declared").save(tmp_path / "model")
-    assert load(tmp_path / "model").block_.voters[0].estimator.extra_.a == 1
+    assert load(tmp_path / "model").model_.describe().members[0].estimator.extra_.a == 1

@@ -26,6 +26,19 @@ class Alternative(PlainState, ClassifierMixin, BaseEstimator, ABC):
 
     Declare options as the fields of a ``@dataclass(eq=False, repr=False)``. Their annotations check what
     users write in YAML.
+
+    Examples
+    --------
+    >>> import numpy as np
+    >>> import multialt
+    >>> class NearestMedian(multialt.Alternative):
+    ...     def learn(self, X, y, groups):
+    ...         self.medians_ = np.array([np.median(X[y == code], axis=0) for code in np.unique(y)])
+    ...
+    ...     def class_scores(self, X):
+    ...         return -np.abs(X[:, None] - self.medians_).sum(axis=2)
+    >>> NearestMedian().fit([[1], [2], [8], [9]], ["well", "well", "ill", "ill"]).predict([[7]]).tolist()
+    ['ill']
     """
 
     #: Options that move only `predict`. A rule that calibrates scores would cancel them, so refuses them.

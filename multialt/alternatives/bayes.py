@@ -10,10 +10,10 @@ from pydantic import Field
 from multialt.alternatives import fisher
 from multialt.alternatives.base import Alternative
 from multialt.alternatives.gaussians import Covariance, Gaussians
-from multialt.alternatives.scoring import patient_folds, sample_patients, splits
 from multialt.alternatives.tuning import ranking_error
 from multialt.arrays import Floats, Ints, Labels, column_spread, patient_weights, row_blocks
 from multialt.errors import ConfigError
+from multialt.numerics.sampling import patient_folds, sample_patients, splits
 
 _SHRINKAGES = np.array([0.9, 0.7, 0.5, 0.3, 0.1, 0.03, 0.003])
 _TUNING_ROWS = 5_000
@@ -43,6 +43,14 @@ class GaussianBayes(Alternative):
     ----------
     shrinkage_ : float
     priors_ : ndarray of shape (n_classes,)
+
+    Examples
+    --------
+    >>> from multialt import GaussianBayes
+    >>> volumes = [[2, 12], [4, 10], [3, 8], [5, 7], [3, 9], [4, 5]]
+    >>> states = ["ill", "ill", "ill", "well", "well", "well"]
+    >>> GaussianBayes().fit(volumes, states).predict([[3, 11], [5, 6]]).tolist()
+    ['ill', 'well']
     """
 
     choice_options = ("priors", "criterion", "loss")

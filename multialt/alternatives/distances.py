@@ -20,6 +20,16 @@ class Distance(PlainState, ABC):
     """Base of a measure between rows, for ``min-distance`` and ``knn``. Subclasses write `between`.
 
     Declare options as the fields of a dataclass. Public attributes are saved in the model file.
+
+    Examples
+    --------
+    >>> import numpy as np
+    >>> import multialt
+    >>> class Disagreements(multialt.Distance):
+    ...     def between(self, A, B):
+    ...         return (np.abs(A[:, None] - B) > 1).sum(axis=2)
+    >>> Disagreements().between(np.array([[0.0, 0.0]]), np.array([[0.5, 4.0]]))
+    array([[1]])
     """
 
     #: True if larger values mean nearer.

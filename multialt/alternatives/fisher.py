@@ -5,12 +5,15 @@ from dataclasses import dataclass
 from typing import Literal
 
 import numpy as np
+from numpy.typing import ArrayLike
+from sklearn.base import OneToOneFeatureMixin, TransformerMixin
 
+from multialt.alternatives.base import Alternative
 from multialt.alternatives.ridge import RidgePath
-from multialt.alternatives.scoring import sample_patients
 from multialt.arrays import Floats, Ints, Labels, patient_weights
-from multialt.cohort.labels import match_label
 from multialt.errors import ConfigError, listed
+from multialt.numerics.sampling import sample_patients
+from multialt.schema.labels import match_label
 from multialt.state import PlainState
 
 Priors = Literal["equal"] | dict[str | int | bool, float] | None
@@ -18,7 +21,7 @@ _RIDGE_ROWS = 10_000  # enough to choose a ridge value
 
 
 @dataclass(eq=False)
-class Discriminant(PlainState, part="discriminant"):
+class Discriminant(PlainState):
     """A linear map from features φ to class scores and to Fisher's coordinates.
 
     Attributes
@@ -42,6 +45,18 @@ class Discriminant(PlainState, part="discriminant"):
     centroids: Floats
     weights: Floats
     offsets: Floats
+
+
+class Projecting(TransformerMixin, Alternative):
+    """Base of an alternative whose `transform` projects rows on Fisher's axes."""
+
+    discriminant_: Discriminant
+
+    def get_feature_names_out(self, input_features: ArrayLike | None = None) -> Labels:
+        """Name the axes after the class: ``fisherlda0``, ``fisherlda1`` and so on."""
+        OneToOneFeatureMixin.get_feature_names_out(self, input_features)  # checks them against the fit
+        axes = range(len(self.discriminant_.eigenvalues))
+        return np.array([f"{type(self).__name__.lower()}{axis}" for axis in axes], dtype=object)
 
 
 def class_shares(y: Ints, groups: Ints | None) -> Floats:

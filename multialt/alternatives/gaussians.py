@@ -14,7 +14,7 @@ _LEAST_SHRINKAGE = 1e-9  # keeps a singular covariance invertible
 
 
 @dataclass(eq=False)
-class Scatter(PlainState, part="scatter"):
+class Scatter(PlainState):
     """Sums of squares W = axes · diag(values) · axesᵀ. A diagonal W has no axes.
 
     The covariance at shrinkage s is (1 − s) W / freedom + s I.
@@ -53,7 +53,7 @@ class Scatter(PlainState, part="scatter"):
 
 
 @dataclass(eq=False)
-class Gaussians(PlainState, part="gaussians"):
+class Gaussians(PlainState):
     """One normal density for each class. `scatters` has one entry if the classes share it."""
 
     means: Floats

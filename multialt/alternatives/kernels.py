@@ -13,7 +13,18 @@ Norm = Literal["manhattan", "euclidean"]
 
 
 class Kernel(ABC):
-    """Base of a positive semi-definite kernel: k(x, y) = ``shape(pairwise(x, y), width)``."""
+    """Base of a positive semi-definite kernel: k(x, y) = ``shape(pairwise(x, y), width)``.
+
+    Examples
+    --------
+    >>> import numpy as np
+    >>> import multialt
+    >>> class Cauchy(multialt.Kernel):
+    ...     def shape(self, pairwise, width):
+    ...         return 1 / (1 + (pairwise / width) ** 2)
+    >>> Cauchy().shape(Cauchy().pairwise(np.array([[0.0, 0.0]]), np.array([[3.0, 4.0]])), width=5)
+    array([[0.5]])
+    """
 
     #: Whether k depends on x − y alone. Rows are then centred first, which keeps distances exact.
     stationary: ClassVar[bool] = True

@@ -8,16 +8,15 @@ from typing import Annotated, Literal
 import numpy as np
 from numpy.typing import ArrayLike
 from pydantic import Field
-from sklearn.base import ClassNamePrefixFeaturesOutMixin, TransformerMixin
 
 from multialt import registry
 from multialt.alternatives import fisher
-from multialt.alternatives.base import Alternative, Positive
+from multialt.alternatives.base import Positive
 from multialt.alternatives.kernels import Kernel, Norm
 from multialt.alternatives.ridge import RidgePath
-from multialt.alternatives.scoring import groups_of, sample_patients
-from multialt.arrays import Floats, Ints, fixed_generator, row_blocks
+from multialt.arrays import Floats, Ints, fixed_generator, groups_of, row_blocks
 from multialt.errors import ConfigError
+from multialt.numerics.sampling import sample_patients
 from multialt.parallel import one_blas_thread
 
 _LANDMARKS = (500, 1_000)
@@ -28,7 +27,7 @@ _KEPT_CELLS = 1 << 22  # a kernel matrix up to 32 MB is computed once; a larger 
 
 
 @dataclass(eq=False, repr=False)
-class KernelFDA(ClassNamePrefixFeaturesOutMixin, TransformerMixin, Alternative):
+class KernelFDA(fisher.Projecting):
     """Kernel Fisher discriminant: classes that a hyperplane separates in a kernel's feature space.
 
     It solves M a = λ (N + ridge · P) a on landmarks, and tunes itself by closed-form leave-one-out.
@@ -61,6 +60,14 @@ class KernelFDA(ClassNamePrefixFeaturesOutMixin, TransformerMixin, Alternative):
         Training rows, less `centre_`.
     discriminant_ : Discriminant
         The ridge used, the eigenvalues, the axes and the projected class means.
+
+    Examples
+    --------
+    >>> from sklearn.datasets import make_circles
+    >>> from multialt import KernelFDA
+    >>> X, y = make_circles(200, noise=0.05, factor=0.5, random_state=0)
+    >>> KernelFDA().fit(X[:100], y[:100]).score(X[100:], y[100:])
+    1.0
     """
 
     choice_options = ("priors",)
@@ -82,10 +89,6 @@ class KernelFDA(ClassNamePrefixFeaturesOutMixin, TransformerMixin, Alternative):
 
     def class_scores(self, X: Floats) -> Floats:
         return self._combine(X, self.discriminant_.weights) + self.discriminant_.offsets
-
-    @property
-    def _n_features_out(self) -> int:
-        return len(self.discriminant_.eigenvalues)
 
     def transform(self, X: ArrayLike) -> Floats:
         """Project rows on Fisher's axes, shape (n_rows, n_classes - 1)."""

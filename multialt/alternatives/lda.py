@@ -4,16 +4,15 @@ from dataclasses import dataclass
 
 import numpy as np
 from numpy.typing import ArrayLike
-from sklearn.base import ClassNamePrefixFeaturesOutMixin, TransformerMixin
 
 from multialt.alternatives import fisher
-from multialt.alternatives.base import Alternative, NonNegative
+from multialt.alternatives.base import NonNegative
 from multialt.alternatives.ridge import RidgePath, principal_axes
 from multialt.arrays import Floats, Ints, column_spread
 
 
 @dataclass(eq=False, repr=False)
-class FisherLDA(ClassNamePrefixFeaturesOutMixin, TransformerMixin, Alternative):
+class FisherLDA(fisher.Projecting):
     """Fisher's linear discriminant: normal classes that share one covariance.
 
     It solves S_B w = λ (S_W + ridge · D) w, where D holds the columns' variances, so units do not matter.
@@ -29,6 +28,14 @@ class FisherLDA(ClassNamePrefixFeaturesOutMixin, TransformerMixin, Alternative):
     ----------
     discriminant_ : Discriminant
         The ridge used, the eigenvalues, the axes and the projected class means.
+
+    Examples
+    --------
+    >>> from multialt import FisherLDA
+    >>> volumes = [[2, 12], [4, 10], [3, 8], [5, 7], [3, 9], [4, 5]]
+    >>> states = ["ill", "ill", "ill", "well", "well", "well"]
+    >>> FisherLDA(ridge=0).fit(volumes, states).predict([[3.5, 9]]).tolist()
+    ['ill']
     """
 
     choice_options = ("priors",)
@@ -60,10 +67,6 @@ class FisherLDA(ClassNamePrefixFeaturesOutMixin, TransformerMixin, Alternative):
 
     def class_scores(self, X: Floats) -> Floats:
         return np.asarray((self.discriminant_.weights.T @ X.T + self.discriminant_.offsets[:, None]).T)
-
-    @property
-    def _n_features_out(self) -> int:
-        return len(self.discriminant_.eigenvalues)
 
     def transform(self, X: ArrayLike) -> Floats:
         """Project rows on Fisher's axes, shape (n_rows, n_classes - 1)."""

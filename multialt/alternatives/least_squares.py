@@ -9,8 +9,8 @@ from multialt.alternatives.fisher import held_out_errors
 from multialt.alternatives.linear import LinearBoundary
 from multialt.alternatives.multiclass import margin_scores
 from multialt.alternatives.ridge import RidgePath, principal_axes
-from multialt.alternatives.scoring import sample_patients
 from multialt.arrays import Floats, Ints, patient_weights
+from multialt.numerics.sampling import sample_patients
 
 _TUNING_ROWS = 10_000
 

@@ -10,6 +10,7 @@ from sklearn.exceptions import ConvergenceWarning
 
 from multialt.alternatives.base import Alternative
 from multialt.alternatives.multiclass import margin_scores
+from multialt.alternatives.threads import borrowed_filters, turn_to_fit
 from multialt.arrays import Floats, Ints, Labels, patient_weights
 
 
@@ -36,11 +37,12 @@ class LinearBoundary(Alternative):
 def solve(solver: Any, X: NDArray[np.floating[Any]], y: Ints, groups: Ints | None, **extras: Any) -> Any:
     """Fit a scikit-learn classifier to input that is already checked, with each patient weighing 1."""
     weights = None if groups is None else patient_weights(groups, len(y))
-    with config_context(assume_finite=True, skip_parameter_validation=True):
+    with config_context(assume_finite=True, skip_parameter_validation=True), turn_to_fit(solver):
         return solver.fit(X, y, sample_weight=weights, **extras)
 
 
 def solve_to_cap(solver: Any, X: Floats, y: Ints, groups: Ints | None) -> Any:
     """`solve`, for a solver that classes which overlap or separate can keep going until its cap on steps."""
-    with warnings.catch_warnings(action="ignore", category=ConvergenceWarning):
+    with borrowed_filters():
+        warnings.filterwarnings("ignore", "Solver terminated early|lbfgs failed", ConvergenceWarning)
         return solve(solver, X, y, groups)

@@ -8,8 +8,8 @@ import numpy as np
 from sklearn.base import clone
 
 from multialt.alternatives.base import Alternative
-from multialt.alternatives.scoring import class_scores, fit_estimator, groups_of
-from multialt.arrays import Floats, Ints
+from multialt.alternatives.scoring import class_scores, fit_estimator
+from multialt.arrays import Floats, Ints, groups_of
 from multialt.errors import ConfigError
 
 
@@ -38,7 +38,7 @@ class _TwoClassFits(Wrapper):
         return np.column_stack([_margin(class_scores(fitted, X)) for fitted in self.estimators_])
 
 
-class OneVsRest(_TwoClassFits, part="one-vs-rest"):
+class OneVsRest(_TwoClassFits):
     """Fit `estimator` to each class against all the others, and choose the largest margin."""
 
     def learn(self, X: Floats, y: Ints, groups: Ints | None) -> Floats | None:
@@ -55,7 +55,7 @@ class OneVsRest(_TwoClassFits, part="one-vs-rest"):
         return margin_scores(self._margins(X))
 
 
-class OneVsOne(_TwoClassFits, part="one-vs-one"):
+class OneVsOne(_TwoClassFits):
     """Fit `estimator` to each pair of classes.
 
     A class that wins all its duels is chosen. If there is none, the one whose worst defeat is mildest is.

@@ -50,7 +50,7 @@ Patients = tuple[Ints, Ints]
 
 
 @dataclass(eq=False, repr=False)
-class Neighbours(PlainState, part="neighbours"):
+class Neighbours(PlainState):
     """Embedded rows and their weights. Distances here are small for near rows: similarities are negated."""
 
     measure: Distance

@@ -1,16 +1,16 @@
 """What unpenalised logistic regression says about each column, and how well it fits."""
 
-import warnings
 from collections.abc import Sequence
 from dataclasses import dataclass
-from typing import Any, Literal
+from typing import Literal
 
 import numpy as np
 from numpy.typing import ArrayLike
-from scipy.special import chdtrc, expit
+from scipy.special import chdtrc, expit, log_expit
 
-from multialt.arrays import Bools, Floats
+from multialt.arrays import Bools, Floats, Ints
 from multialt.errors import CohortError
+from multialt.numerics.logistic import fit_logistic, uncertainty
 
 _Z = 1.959963984540054  # 95%
 _COLLINEAR = 1e-3  # of a column's spread: any less of its own is rounding, and stalls the fit
@@ -103,30 +103,33 @@ def logistic_inference(
         np.arange(len(rows)) if groups is None else np.unique(np.asarray(groups), return_inverse=True)[1]
     )
     repeated = patients.max() + 1 < len(rows)
-    fit = _maximise(
-        design, events, {"cov_type": "cluster", "cov_kwds": {"groups": patients}} if repeated else {}
-    )
-    doubtful = fit is None or np.abs(design @ fit.params).max() > _NEARLY_CERTAIN
+    coefficients, converged = fit_logistic(design.T, events, np.ones(len(rows)))
+    log_odds = design @ coefficients
+    doubtful = not converged or np.abs(log_odds).max() > _NEARLY_CERTAIN
     if doubtful and (separated := _separation(design, events, used, dropped)):
         return separated
-    if fit is None:
+    if not converged:
         return LogisticInference(dropped, problem="The fit did not converge. Try fewer columns.")
     to_units = np.diag([1.0, *(1 / spread[kept])])
     to_units[0, 1:] = -(mean / spread)[kept]
-    errors = np.sqrt(np.diag(to_units @ fit.cov_params() @ to_units.T))
-    terms = [_term(*each) for each in zip(["intercept", *used], to_units @ fit.params, errors, strict=True)]
+    covariance, influence = uncertainty(design.T, events, np.ones(len(rows)), log_odds)
+    if repeated:
+        covariance = _clustered(influence, patients)
+    errors = np.sqrt(np.diag(to_units @ covariance @ to_units.T))
+    terms = [_term(*each) for each in zip(["intercept", *used], to_units @ coefficients, errors, strict=True)]
     share = events.mean()
     null = float(-2 * len(rows) * (share * np.log(share) + (1 - share) * np.log1p(-share)))
-    cox_snell = float(-np.expm1((-2 * fit.llf - null) / len(rows)))
+    deviance = float(-2 * log_expit((2 * events - 1) * log_odds).sum())
+    cox_snell = float(-np.expm1((deviance - null) / len(rows)))
     return LogisticInference(
         dropped,
         intercept=terms[0],
         terms=tuple(terms[1:]),
-        deviance=float(-2 * fit.llf),
+        deviance=deviance,
         null_deviance=null,
         cox_snell=cox_snell,
         nagelkerke=float(cox_snell / -np.expm1(-null / len(rows))),
-        hosmer_lemeshow=None if repeated else _hosmer_lemeshow(expit(design @ fit.params), events),
+        hosmer_lemeshow=None if repeated else _hosmer_lemeshow(expit(log_odds), events),
     )
 
 
@@ -143,16 +146,13 @@ def _independent(standard: Floats) -> Bools:
     return kept
 
 
-def _maximise(design: Floats, events: Floats, covariance: dict[str, Any]) -> Any:
-    from statsmodels.discrete.discrete_model import Logit
-
-    with warnings.catch_warnings():
-        warnings.simplefilter("ignore")  # of separation and overflow, which the caller tests for exactly
-        try:
-            fit = Logit(events, design).fit(disp=False, maxiter=50, **covariance)
-        except np.linalg.LinAlgError:
-            return None
-        return fit if fit.mle_retvals["converged"] and np.isfinite([*fit.bse, fit.llf]).all() else None
+def _clustered(influence: Floats, patients: Ints) -> Floats:
+    """The sandwich covariance over patients, with Stata's correction for small samples."""
+    rows, columns = influence.shape
+    by_patient = np.array([np.bincount(patients, column) for column in influence.T])
+    count = by_patient.shape[1]
+    correction = count / max(count - 1, 1) * (rows - 1) / (rows - columns)
+    return np.asarray(correction * by_patient @ by_patient.T)
 
 
 def _separation(

@@ -16,7 +16,7 @@ from multialt.errors import ConfigError
 
 
 @dataclass(eq=False, repr=False)
-class Reduced(Wrapper, part="reduced"):
+class Reduced(Wrapper):
     """Reduce the columns, in the order of the options below, and fit `estimator` to what is left.
 
     Parameters

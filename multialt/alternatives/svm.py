@@ -57,6 +57,7 @@ class SupportVectorMachine(Alternative):
             gamma=1 / (factor * self.width_**2),
             degree=self.degree_,
             coef0=1.0,
+            random_state=0,  # or it would draw a seed from the user's NumPy generator
             max_iter=min(max(_STEPS_PER_ROW * len(y), _FEWEST_STEPS), 2**31 - 1),
         )
         solve_to_cap(solver, X - self.centre_, y, groups)

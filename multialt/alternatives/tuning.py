@@ -1,5 +1,6 @@
 """Choose among settings by their held-out scores."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import Any
 
@@ -10,13 +11,14 @@ from sklearn.base import clone
 from multialt.alternatives.base import Alternative
 from multialt.alternatives.scoring import class_scores, fit_and_hold_out
 from multialt.arrays import Floats, Ints, Labels, against_rest, patient_weights
+from multialt.numerics.ranking import auc
 
 
 @dataclass(eq=False, repr=False)
-class Tuned(Alternative, part="tuned"):
+class Tuned(Alternative):
     """The one of `candidates` whose held-out scores rank the patients best. The first wins a tie."""
 
-    candidates: list[Any]
+    candidates: Sequence[Any] = ()  # they are not saved
 
     def learn(self, X: Floats, y: Ints, groups: Ints | None) -> Floats:
         weights, least = patient_weights(groups, len(y)), np.inf
@@ -35,15 +37,9 @@ class Tuned(Alternative, part="tuned"):
         rows = self._checked(X)
         return np.asarray(self.estimator_.predict(rows))
 
-    def export_state(self) -> dict[str, Any]:
-        return super().export_state() | {"candidates": []}
-
 
 def ranking_error(scores: Floats, y: Ints, weights: Floats) -> float:
     """1 − AUC of each class against the rest, averaged. Unlike a loss, it does not need calibrated scores."""
-    errors = []
-    for index in range(scores.shape[1] if scores.shape[1] > 2 else 1):
-        ranks = np.unique(against_rest(scores, index), return_inverse=True)[1]
-        own, rest = np.bincount(ranks, weights * (y == index)), np.bincount(ranks, weights * (y != index))
-        errors.append(rest @ (own.cumsum() - own / 2) / (own.sum() * rest.sum()))
-    return round(float(np.mean(errors)), 12)  # so that rounding error never breaks a tie
+    classes = range(scores.shape[1] if scores.shape[1] > 2 else 1)
+    areas = [auc(against_rest(scores, index), y == index, weights) for index in classes]
+    return round(1 - sum(areas) / len(areas), 12)  # so that rounding error never breaks a tie

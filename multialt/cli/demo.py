@@ -26,15 +26,15 @@ _SET_ASIDE_EVERY = 5
 )
 def demo(out: Path) -> None:
     """Evaluate, fit and diagnose a breast cancer cohort, end to end."""
-    from multialt.api import diagnose_tables, load
     from multialt.cli import console
     from multialt.cli.evaluate import run_evaluation
-    from multialt.cohort.reading import read_patients
-    from multialt.cohort.writing import write_table
     from multialt.config.settings import Config
     from multialt.errors import OutputError
     from multialt.files import refuse_foreign
+    from multialt.model.files import FileDiagnosis
     from multialt.report.result import REPORT, check_folder
+    from multialt.store.model_file import open_model
+    from multialt.tables.writing import write_table
 
     check_folder(out, [])
     if not (out / _NEW).exists() and (out / _MODEL).exists():
@@ -60,8 +60,7 @@ def demo(out: Path) -> None:
     console.say(f"Saved {out / _MODEL}.")
 
     _step("diagnose", out / _MODEL, out / _NEW, "--out", out / _DIAGNOSES)
-    model = load(out / _MODEL)
-    (diagnoses,) = diagnose_tables(model, read_patients(out / _NEW, model.schema_, id=model.id))
+    (diagnoses,) = FileDiagnosis(open_model(out / _MODEL).model, out / _NEW).tables()
     write_table([diagnoses], out / _DIAGNOSES)
     _show_some(diagnoses.assign(truth=new["diagnosis"].to_numpy()))
     console.say(f"Open {out / REPORT} for the whole report.", "bold")

@@ -1,17 +1,12 @@
 """`multialt diagnose`."""
 
 import sys
-from collections import Counter
-from collections.abc import Iterable, Iterator
 from pathlib import Path
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 import click
 
 from multialt.cli.options import INPUT, OUTPUT_FILE, file_options
-
-if TYPE_CHECKING:
-    import pandas as pd
 
 
 @click.command()
@@ -34,37 +29,24 @@ def diagnose(
     **file: Any,
 ) -> None:
     """Diagnose a file of patients with a saved model."""
-    from multialt.api import diagnose_tables, load
     from multialt.cli import console
-    from multialt.cohort.reading import read_patients
-    from multialt.cohort.writing import write_table
-    from multialt.errors import ConfigError
     from multialt.files import refuse_overwriting
-    from multialt.sequential.model import SequentialDiagnosis
+    from multialt.model.files import Asking, FileDiagnosis
+    from multialt.rules.base import OUTCOMES
+    from multialt.store.model_file import open_model
+    from multialt.tables.table import Request
+    from multialt.tables.writing import write_table
 
     refuse_overwriting([out] if out else [], [model_file, patients])
-    model = load(model_file)
+    model = open_model(model_file).model
     console.warn_of_broken_plugins()
-    if unavailable and not isinstance(model, SequentialDiagnosis):
-        raise ConfigError("--unavailable is for a model that was fitted with --costs. Leave it out.")
-    options = {"unavailable": unavailable} if unavailable else {}
-    model.id = id or model.id
-    given = {name: value for name, value in file.items() if value is not None}
-    tables = read_patients(patients, model.schema_, id=model.id, notify=console.notify, **given)
-    counts = Counter[str]()
-    write_table(
-        _counted(diagnose_tables(model, tables, explain=explain, **options), counts), out or sys.stdout
-    )
-    for warning in model.warnings_:
+    request = Request(**{name: value for name, value in file.items() if value is not None})
+    diagnosis = FileDiagnosis(model, patients, request, Asking(id, explain, unavailable), console.notify)
+    write_table(diagnosis.tables(), out or sys.stdout)
+    for warning in model.notices:
         console.warn(warning)
-    outcomes = ", ".join(f"{counts[outcome]:,} {outcome}" for outcome in ("healthy", "sick", "needs-exam"))
-    assumed = (
-        "" if model.prevalence_ is None else f" Probabilities assume a prevalence of {model.prevalence_:.1%}."
-    )
-    console.notify(f"Diagnosed {counts.total():,} row{'s' * (counts.total() != 1)}: {outcomes}.{assumed}")
-
-
-def _counted(tables: "Iterable[pd.DataFrame]", counts: Counter[str]) -> "Iterator[pd.DataFrame]":
-    for table in tables:
-        counts.update(table["outcome"].tolist())
-        yield table
+    total = diagnosis.outcomes.total()
+    outcomes = ", ".join(f"{diagnosis.outcomes[outcome]:,} {outcome}" for outcome in OUTCOMES)
+    prevalence = model.describe().prevalence
+    assumed = "" if prevalence is None else f" Probabilities assume a prevalence of {prevalence:.1%}."
+    console.notify(f"Diagnosed {total:,} {'row' if total == 1 else 'rows'}: {outcomes}.{assumed}")

@@ -40,7 +40,7 @@ def run_evaluation(
     from multialt.cli.results import write_and_show
     from multialt.report.result import check_folder
 
-    inputs = [config.data.path, config_file, config.sequential.costs]
+    inputs = [*config.files(), config_file]
     check_folder(out, inputs)
     cohort = config.read_cohort()
     console.show_reading(cohort)

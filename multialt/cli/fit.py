@@ -8,7 +8,7 @@ import click
 from multialt.cli.options import OUTPUT_FILE, configure, learning_options
 
 if TYPE_CHECKING:
-    from multialt.ensemble.model import DiagnosticEnsemble
+    from multialt.model.description import Description
 
 
 @click.command()
@@ -16,28 +16,28 @@ if TYPE_CHECKING:
 @click.option("--out", type=OUTPUT_FILE, required=True, metavar="MODEL", help="The model file to write.")
 def fit(out: Path, config_file: Path | None, **options: Any) -> None:
     """Learn from a whole cohort and save the model."""
-    from multialt.api import fit_model
     from multialt.cli import console
+    from multialt.estimators.wrapping import estimator_of
     from multialt.files import refuse_overwriting
+    from multialt.sequential.fitting import fit_model
 
     config = configure(config_file, options)
-    refuse_overwriting([out], [config.data.path, config_file, config.sequential.costs])
+    refuse_overwriting([out], [*config.files(), config_file])
     cohort = config.read_cohort()
     console.show_reading(cohort)
     with console.progress_bar("Fitting") as progress:
-        model = fit_model(config, cohort, progress)
-    model.save(out)
-    _show_budget(model)
-    for warning in model.warnings_:
+        model = fit_model(cohort, config, progress)
+    estimator_of(model, config, cohort).save(out)
+    show_budget(model.describe())
+    for warning in model.notices:
         console.warn(warning)
     console.say(f"Saved {out}. It holds training measurements, so share it as you would the cohort.")
 
 
-def _show_budget(model: "DiagnosticEnsemble") -> None:
+def show_budget(model: "Description") -> None:
     from multialt.cli import console
-    from multialt.sequential.model import SequentialDiagnosis
 
-    if promises := getattr(model.rule_, "promises_", None):
+    if model.budget is not None and model.promises:
         console.show_table(
             ["Rate", "Among", "Patients", "Budget", "95% upper bound"],
             [
@@ -48,16 +48,17 @@ def _show_budget(model: "DiagnosticEnsemble") -> None:
                     f"{p['budget']:.1%}",
                     f"{p['upper_bound']:.1%}",
                 )
-                for p in promises
+                for p in model.promises
             ],
             text_columns=2,
         )
-        kept = f"with probability {model.confidence:g}" if model.confidence else "on average over cohorts"
+        confidence = model.budget.confidence
+        kept = f"with probability {confidence:g}" if confidence else "on average over cohorts"
         console.say(f"The budget is kept approximately, {kept}. 'multialt evaluate' measures it.")
-    if isinstance(model, SequentialDiagnosis):
+    if model.exams is not None:
         console.say(
-            f"The full panel costs {model.prices_.full:,.2f}. 'multialt diagnose' reads a blank as not yet "
-            "measured, and names the next exam."
+            f"The full panel costs {model.exams.prices.full:,.2f}. 'multialt diagnose' reads a blank as "
+            "not yet measured, and names the next exam."
         )
-    if model.prevalence_ is not None:
-        console.say(f"Probabilities assume a prevalence of {model.prevalence_:.1%}.")
+    if model.prevalence is not None:
+        console.say(f"Probabilities assume a prevalence of {model.prevalence:.1%}.")

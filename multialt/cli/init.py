@@ -14,17 +14,17 @@ from multialt.cli.options import INPUT, configure, data_options
 def init(**options: Any) -> None:
     """Print a commented YAML for a cohort, in which each column's role can be corrected."""
     from multialt.cli import console
-    from multialt.cohort.labels import describe_classes, match_label
     from multialt.config.template import template
     from multialt.errors import ConfigError
+    from multialt.schema.labels import describe_classes, match_label
 
     config = configure(None, options)
     cohort = config.read_cohort()
     console.show_reading(cohort)
     healthy = config.data.healthy
-    if healthy is not None and match_label(healthy, sorted(set(cohort.y))) is None:
+    if healthy is not None and match_label(healthy, cohort.classes) is None:
         raise ConfigError(
-            f"No class is called '{healthy}'. Give --healthy one of {describe_classes(cohort.y)}."
+            f"No class is called '{healthy}'. Give --healthy one of {describe_classes(cohort.labels)}."
         )
     if healthy is None and not config.data.differential:
         console.notify("Set 'healthy' in the YAML, or 'differential: true' if every class is a disease.")

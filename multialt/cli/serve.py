@@ -31,13 +31,13 @@ def serve(model_file: Path, port: int, host: str, token_file: Path | None) -> No
 
     access = Access(host, _token(token_file))
     with server.listen(host, port) as listener, contextlib.suppress(KeyboardInterrupt):
-        from multialt.api import load
+        from multialt.store.model_file import open_model
         from multialt.web.app import create_app
 
-        model = load(model_file)
+        model = open_model(model_file).model
         app = create_app(model, model_file.stem, access)
         console.warn_of_broken_plugins()
-        for warning in model.warnings_:
+        for warning in model.notices:
             console.warn(warning)
         if not is_loopback(host):
             console.warn(

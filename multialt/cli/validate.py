@@ -17,9 +17,10 @@ from multialt.cli.options import INPUT, OUTPUT_FOLDER, column_options, file_opti
 @click.option("--out", type=OUTPUT_FOLDER, required=True, metavar="DIR", help="The folder for the results.")
 def validate(model_file: Path, path: Path, out: Path, **options: Any) -> None:
     """Measure a saved model on another labelled cohort, and write a report."""
-    from multialt.api import load, read_outside_cohort, validate_cohort
+    from multialt.api import read_outside_cohort, validate_cohort
     from multialt.cli import console
     from multialt.cli.results import write_and_show
+    from multialt.estimators.wrapping import load
     from multialt.report.result import check_folder
 
     check_folder(out, [model_file, path])

@@ -1,1 +1,1 @@
-"""From a file to a typed table to numbers."""
+"""The one intake: a raw table becomes a cohort to learn from, or patients to diagnose."""

@@ -12,8 +12,8 @@ from functools import lru_cache
 import numpy as np
 
 from multialt.arrays import Floats, Ints
-from multialt.cohort.cells import tidy
 from multialt.errors import CohortError
+from multialt.schema.cells import tidy
 
 _PERSON = (
     "patient|patients|pat|pt|subject|subj|participant|person|individual|respondent|donor|animal|case|"

@@ -1,49 +1,58 @@
-"""Class labels and categories: matching what a user wrote to those that there are."""
+"""Read the rows' labels and their patients' ids, alike from a file's column and from Python."""
 
-from collections import Counter
-from collections.abc import Iterable
+import numpy as np
+import pandas as pd
 
-from multialt.cohort.cells import folded, read_number
-from multialt.errors import listed
+from multialt.arrays import Ints, Labels
+from multialt.cohort.identifiers import check_blank_ids
+from multialt.errors import CohortError
+from multialt.notices import Notice, Notify
+from multialt.schema.cells import NO_CATEGORY, NO_LABEL, folded, tidy
+from multialt.schema.columns import Cells, Tally, as_written, holds_numbers
+from multialt.tables import limits
 
-_TRUTHS = (("false", "no", "n", "off"), ("true", "yes", "y", "on"))
+NO_CLASS = -1
+_DOUBTFUL_LABELS = NO_CATEGORY | {"unknown", "missing", "pending"}
 
 
-def match_label(wanted: object, classes: Iterable[object]) -> int | None:
-    """Return the index of the class that `wanted` names, or None if there is not exactly one.
+def read_labels(cells: Cells, as_given: bool, notify: Notify) -> tuple[Labels, Ints]:
+    """Return the sorted classes, and each row's place among them or `NO_CLASS`.
 
-    An exact match comes first. Then case, space and the spelling of a number are forgiven (`0`, `"0"`,
-    `0.0`), and a boolean, which is what YAML makes of `true` or `no`, matches its usual spellings.
+    A class is its commonest spelling as text or, `as_given`, the caller's own commonest value.
     """
-    known = list(classes)
-    keys = [folded(label) for label in known]
-    key, value = folded(wanted), _as_number(wanted)
-    tests = (
-        (str(label) == str(wanted) for label in known),
-        (other == key for other in keys),
-        (value is not None and _as_number(label) == value for label in known),
-        (_same_truth(key, other) or _same_truth(other, key) for other in keys),
-    )
-    for test in tests:
-        matches = [index for index, passed in enumerate(test) if passed]
-        if matches:
-            return matches[0] if len(matches) == 1 else None
-    return None
+    tally = Tally(cells)
+    if len(tally.distinct) > limits.CATEGORIES.most:
+        raise CohortError(
+            f"The target has {len(tally.distinct):,} labels, past the limit of {limits.CATEGORIES.most:,} "
+            "categories. Check --target."
+        )
+    texts, codes = tally.categories(NO_LABEL)
+    if not texts:
+        raise CohortError("No row has a label. Check --target.")
+    classes = np.array(texts, dtype=object)
+    if as_given:
+        labelled = np.flatnonzero(codes != NO_CLASS)
+        commonest_first = labelled[np.argsort(-tally.counts[tally.codes[labelled]], kind="stable")]
+        classes = cells[commonest_first[np.unique(codes[commonest_first], return_index=True)[1]]]
+    for label in texts:
+        if folded(label) in _DOUBTFUL_LABELS:
+            notify(Notice.of("doubtful-class", label=label))
+    places, classes = pd.factorize(classes, sort=True)
+    return np.asarray(classes, dtype=cells.dtype if as_given else object), np.append(places, NO_CLASS)[codes]
 
 
-def _as_number(label: object) -> float | None:
-    number = read_number(label)
-    return None if number is None or number.is_limit else number.value(".")
+def ids_as_written(cells: Cells) -> Labels:
+    return np.asarray(as_written(cells).fillna(""), dtype=object)
 
 
-def _same_truth(boolean: str, other: str) -> bool:
-    # Only a boolean matches a digit: 1 means "no" in many code books.
-    return any(
-        boolean == words[0] and other in (*words[1:], str(digit)) for digit, words in enumerate(_TRUTHS)
-    )
-
-
-def describe_classes(labels: Iterable[object]) -> str:
-    """List the labels with their counts, the largest class first: ``benign (357), malignant (212)``."""
-    counts = sorted(Counter(labels).items(), key=lambda item: (-item[1], str(item[0])))
-    return listed(f"{label} ({count:,})" for label, count in counts)
+def number_patients(cells: Cells, rows: Ints, notify: Notify) -> Ints:
+    """Number the patients from 0. Ids that differ only in case are one, and each blank id is a new one."""
+    numbers, distinct = pd.factorize(cells if holds_numbers(cells) else as_written(cells))
+    if not holds_numbers(cells):
+        merged = pd.factorize(np.array([tidy(id).casefold() for id in distinct.tolist()], dtype=object))[0]
+        numbers = np.append(merged, -1)[numbers]
+    if (blank := numbers < 0).any():
+        check_blank_ids(int(blank.sum()), len(numbers))
+        numbers[blank] = numbers.max() + 1 + np.arange(blank.sum())
+        notify(Notice.of("blank-ids", rows=rows[blank]))
+    return pd.factorize(numbers)[0]

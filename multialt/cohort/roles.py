@@ -3,21 +3,22 @@
 from collections.abc import Mapping
 from dataclasses import dataclass
 from functools import cached_property
-from typing import Literal, get_args
+from typing import get_args
 
 import numpy as np
 import pandas as pd
-from numpy.typing import ArrayLike
 
-from multialt.arrays import Floats, Ints
-from multialt.cohort import identifiers, limits
-from multialt.cohort.cells import as_text, quoted
-from multialt.cohort.columns import Cells, Tally, columns_of, holds_numbers
+from multialt.arrays import Floats, Ints, Labels, row_hashes
+from multialt.cohort import identifiers
 from multialt.cohort.identifiers import Hint, hint_in
-from multialt.cohort.names import Names
 from multialt.errors import CohortError, choices
-
-Role = Literal["numeric", "categorical", "ignore"]
+from multialt.schema.cells import as_text, quoted
+from multialt.schema.columns import Cells, Tally, holds_numbers
+from multialt.schema.names import Names
+from multialt.schema.numbers import read_numbers
+from multialt.schema.raw import RawTable
+from multialt.schema.schema import Role
+from multialt.tables import limits
 
 IDENTIFIER = "an identifier"
 ROW_NUMBER = "a row number"
@@ -48,18 +49,16 @@ def roles_by_place(names: Names, roles: Mapping[str, Role]) -> dict[int, Role]:
 class Survey:
     """Judges each column of a cohort, given its labels and patients where they are known."""
 
-    def __init__(self, X: pd.DataFrame, labels: ArrayLike | None, groups: ArrayLike | None) -> None:
-        self.names = [str(name) for name in X.columns.tolist()]
-        self._columns = columns_of(X)
-        self._labels = labels
-        self._groups = None if groups is None else np.asarray(groups)
-        self._rows = len(X)
+    def __init__(self, table: RawTable, labels: Ints, ids: Labels | None) -> None:
+        self.names = table.names
+        self._table = table
+        self._columns = table.columns
+        self._label_codes = labels
+        self._groups = ids
+        self._rows = len(table)
 
-    def findings(self, roles: Mapping[str, Role]) -> list[Finding]:
+    def findings(self, given: Mapping[int, Role]) -> list[Finding]:
         """Return a finding for each column. Stop if one shows repeated patients that were not declared."""
-        names = Names(self.names)
-        names.refuse_repeats()
-        given = roles_by_place(names, roles)
         findings = [self._judge(place, given.get(place)) for place in range(len(self.names))]
         repeated = [name for name, found in zip(self.names, findings, strict=True) if found.why == _REPEATED]
         if repeated:
@@ -73,13 +72,14 @@ class Survey:
             return Finding(IGNORED)
         if role != "categorical" and holds_numbers(cells):
             return self._judge_numbers(place, cells.astype(float, copy=False), role)
-        tally = Tally(cells)
+        tally = self._table.tally(place)
         if role is None and tally.kind == "dates":
             return Finding(DATE)
         if role is None and (why := self._why_not_text(name, tally)):
             return Finding(why)
         if role == "numeric" or (role is None and tally.kind == "numbers"):
-            return self._judge_numbers(place, tally.numbers().values, role, padded=tally.has_codes)
+            values = read_numbers(tally, self._table.mark).values
+            return self._judge_numbers(place, values, role, padded=tally.has_codes)
         categories, codes = tally.categories()
         if len(categories) < 2:
             return Finding("the same in every row that has it" if categories else "blank in every row")
@@ -182,12 +182,6 @@ class Survey:
         return identifiers.resemble_each_other(codes, labels, others, ordered)
 
     @cached_property
-    def _label_codes(self) -> Ints:
-        if self._labels is None:
-            return np.zeros(self._rows, dtype=int)
-        return pd.factorize(np.asarray(self._labels).ravel(), use_na_sentinel=False)[0]
-
-    @cached_property
     def _measurements(self) -> dict[int, Floats]:
         places = [place for place, cells in enumerate(self._columns) if holds_numbers(cells)]
         return {place: self._columns[place].astype(float, copy=False) for place in places[:_MOST_COMPARED]}
@@ -206,16 +200,6 @@ class Survey:
                 first = seen.setdefault((hash(found.values.tobytes()), tuple(found.categories or ())), place)
                 if first != place and place not in given:
                     found.why = f"a copy of {self.names[first]}"
-
-
-def row_hashes(columns: list[Floats]) -> Cells:
-    """Return 64 bits for each row, equal for equal rows."""
-    hashes = np.zeros(len(columns[0]), dtype=np.uint64)
-    for values in columns:
-        hashes ^= (values + 0.0).view(np.uint64)
-        hashes ^= hashes >> np.uint64(32)
-        hashes *= np.uint64(0x9E3779B97F4A7C15)
-    return hashes
 
 
 def _undeclared(name: str) -> CohortError:

@@ -9,8 +9,8 @@ from typing import Annotated, Any, Literal
 from pydantic import BaseModel, Field
 
 from multialt import registry
-from multialt.cohort.preparation import Scale
 from multialt.config.checking import Place, Section, SettingError, at, checked, mapping
+from multialt.schema.preparation import Scale
 
 MOST_ALTERNATIVES = 200
 MOST_VARIANTS = 500

@@ -6,9 +6,9 @@ from typing import Annotated, Any, Literal, Self
 from pydantic import BeforeValidator, ConfigDict, Field, model_validator
 
 from multialt import registry
-from multialt.cohort.schema import Role
 from multialt.config.checking import Section, at, checked
 from multialt.config.entries import given_options
+from multialt.schema.schema import Role
 
 Names = Annotated[
     list[str], BeforeValidator(lambda given: given if isinstance(given, list | tuple) else [given])

@@ -1,9 +1,10 @@
 """The `sequential` section."""
 
+import os
 from pathlib import Path
-from typing import Annotated, Literal
+from typing import Annotated, Any, Literal
 
-from pydantic import Field
+from pydantic import AfterValidator, Field, TypeAdapter, WithJsonSchema
 
 from multialt.config.checking import Section
 
@@ -13,10 +14,19 @@ OrderName = Literal["adaptive", "cheapest"]
 MIN_CHANCE = 0.02
 
 
+def _as_path(costs: object) -> object:
+    """From Python, the prices may also be a table or a dict."""
+    if isinstance(costs, bool | int | float | list):
+        raise ValueError("Name the file of prices")
+    return Path(costs) if isinstance(costs, str | os.PathLike) else costs
+
+
 class Sequential(Section):
     """Order exams one at a time."""
 
-    costs: Path | None = None
+    costs: Annotated[
+        Any, AfterValidator(_as_path), WithJsonSchema(TypeAdapter(Path | None).json_schema())
+    ] = None
     """The file of prices, relative to the YAML file."""
     bounds: BoundsName = "held-out"
     """`held-out` keeps the budget. `wald` is the textbook's; `cut-off` and `closing` force a decision."""

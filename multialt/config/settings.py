@@ -1,14 +1,14 @@
 """A whole configuration, from YAML or a dict, with options laid over it."""
 
 from collections.abc import Mapping
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from pathlib import Path
 from typing import Any, Self
 
 import pandas as pd
 
-from multialt.cohort.cohort import Cohort, read_cohort
-from multialt.cohort.schema import Schema
+from multialt.cohort.cohort import Cohort
+from multialt.cohort.intake import Parts, read_cohort
 from multialt.config.checking import SettingError, checked, mapping
 from multialt.config.entries import parse_alternatives
 from multialt.config.sections import Data, Decision, Evaluation
@@ -16,6 +16,8 @@ from multialt.config.sequential import Sequential
 from multialt.config.yaml_file import line_of, read_yaml
 from multialt.errors import ConfigError, choices
 from multialt.files import PathLike
+from multialt.schema.schema import Schema
+from multialt.tables.table import Request
 
 SECTIONS: dict[str, Any] = {
     "data": Data,
@@ -23,7 +25,7 @@ SECTIONS: dict[str, Any] = {
     "evaluation": Evaluation,
     "sequential": Sequential,
 }
-_RULE_OPTIONS = ("max_missed", "max_false_alarms", "confidence")
+BUDGET_OPTIONS = ("max_missed", "max_false_alarms", "confidence")
 
 
 @dataclass
@@ -63,8 +65,8 @@ class Config:
         """Lay options, named as the sections' keys, over these settings. None and () leave a key alone."""
         values: dict[str, Any] = {name: {} for name in SECTIONS} | self.to_dict()
         homes = {key: name for name, model in SECTIONS.items() for key in model.model_fields}
-        homes |= dict.fromkeys(_RULE_OPTIONS, "decision")
-        given = {key: value for key, value in options.items() if value is not None and value != ()}
+        homes |= dict.fromkeys(BUDGET_OPTIONS, "decision")
+        given = {key: value for key, value in options.items() if _is_given(value)}
         if "healthy" in given or given.get("differential"):
             for key in ("healthy", "differential"):
                 values["data"].pop(key, None)
@@ -75,6 +77,10 @@ class Config:
             values[homes[key]][key] = value
         return Config.from_dict(values)
 
+    def with_decision(self, **keys: Any) -> "Config":
+        """A copy in which these keys of `decision` have other values."""
+        return replace(self, decision=Decision(**self.decision.model_dump(exclude_unset=True) | keys))
+
     def read_cohort(
         self, source: PathLike | pd.DataFrame | None = None, schema: Schema | None = None
     ) -> Cohort:
@@ -83,10 +89,17 @@ class Config:
         source = data.path if source is None else source
         if source is None:
             raise ConfigError("Name the cohort's file, or set 'path' under 'data' in the YAML.")
-        options = data.model_dump(
-            include={"target", "id", "site", "subgroups", "ignore", "sheet", "encoding", "header"}
-        )
-        return read_cohort(source, roles=data.columns, schema=schema, **options)
+        parts = Parts(data.target, data.id, data.site, data.subgroups, data.ignore, data.columns)
+        request = Request(sheet=data.sheet, encoding=data.encoding, header=data.header)
+        return read_cohort(source, parts, request, schema)
+
+    def files(self) -> list[Path]:
+        """The files that these settings read."""
+        return [each for each in (self.data.path, self.sequential.costs) if isinstance(each, Path)]
+
+
+def _is_given(option: object) -> bool:
+    return bool(option) if isinstance(option, tuple) else option is not None
 
 
 def load_config(source: Config | Mapping[str, Any] | PathLike | None = None) -> Config:
@@ -102,6 +115,6 @@ def load_config(source: Config | Mapping[str, Any] | PathLike | None = None) -> 
         raise ConfigError(f"{path}, line {line_of(path, error.place)}: {error}") from None
     if config.data.path is not None:
         config.data.path = path.parent / config.data.path.expanduser()
-    if config.sequential.costs is not None:
+    if isinstance(config.sequential.costs, Path):
         config.sequential.costs = path.parent / config.sequential.costs.expanduser()
     return config

@@ -6,12 +6,17 @@ from collections.abc import Iterator
 from pathlib import Path
 from typing import Any
 
+import numpy as np
+
+from multialt.arrays import Floats
 from multialt.cohort.cohort import Cohort
-from multialt.cohort.labels import describe_classes
+from multialt.cohort.intake import THE_ID, THE_SITE
 from multialt.cohort.roles import IGNORED
 from multialt.config.entries import DEFAULT_ALTERNATIVES
 from multialt.config.settings import Config
 from multialt.errors import listed
+from multialt.schema.labels import describe_classes
+from multialt.schema.schema import Column
 
 _PLAIN = re.compile(
     r"(?!(?:true|false|null|yes|no|on|off)\Z)(?:[^\W\d]|/)(?:[\w ./()%-]*[\w)%])?\Z", re.IGNORECASE
@@ -58,7 +63,7 @@ def _data(config: Config, cohort: Cohort) -> Iterator[str]:
     if data.differential:
         yield _line("differential", True, "no class is healthy")
     else:
-        yield _line("healthy", data.healthy, f"one of {describe_classes(cohort.y)}", example="LABEL")
+        yield _line("healthy", data.healthy, f"one of {describe_classes(cohort.labels)}", example="LABEL")
     yield _line("id", data.id, "rows that share it are one patient", example=cohort.id_name or "COLUMN")
     yield _line("site", data.site, "evaluate by holding out one at a time", example="COLUMN")
     yield _line("subgroups", data.subgroups or None, "report the error rates by these", example=["COLUMN"])
@@ -70,31 +75,32 @@ def _data(config: Config, cohort: Cohort) -> Iterator[str]:
 
 def _columns(cohort: Cohort) -> Iterator[str]:
     """List the columns. One that was left out by a guess is a comment, so that it is still recognised."""
-    numeric = sum(role == "numeric" for role in cohort.roles.values())
-    shown = {
-        name: role for name, role in cohort.roles.items() if role != "numeric" or numeric <= _MOST_NUMERIC
-    }
+    numeric = int((cohort.schema.levels == 0).sum())
+    shown = [
+        (column, values)
+        for column, values in zip(cohort.schema.columns, cohort.values.T, strict=True)
+        if column.categories or numeric <= _MOST_NUMERIC
+    ]
     ignored = [name for name, why in cohort.left_out.items() if why == IGNORED]
     if not shown and not ignored:
         yield "    {}"
     if numeric > _MOST_NUMERIC:
         yield f"    # {numeric:,} numeric columns are not listed."
-    for name, role in shown.items():
-        yield _line(name, role, _values_in(cohort, name), indent=4)
+    for column, values in shown:
+        yield _line(column.name, column.role, _values_in(column, values), indent=4)
     for name in ignored:
         yield _line(name, "ignore", indent=4)
-    declared = ("the id", "the site", IGNORED)
+    declared = (THE_ID, THE_SITE, IGNORED)
     for name, why in cohort.left_out.items():
         if why not in declared:
             yield _line(name, None, f"left out: {why}", example="ignore", indent=4)
 
 
-def _values_in(cohort: Cohort, name: str) -> str:
-    values = cohort.X[name].dropna()
-    distinct = sorted(values.unique())
-    if cohort.roles[name] == "categorical":
-        return listed(distinct, _MOST_CODES)
-    if 2 < len(distinct) <= _MOST_CODES and (values % 1 == 0).all():
+def _values_in(column: Column, values: Floats) -> str:
+    if column.categories is not None:
+        return listed(sorted(column.categories), _MOST_CODES)
+    distinct = np.unique(values[~np.isnan(values)])
+    if 2 < len(distinct) <= _MOST_CODES and (distinct % 1 == 0).all():
         return f"only {listed(f'{value:g}' for value in distinct)}: codes for categories?"
     return f"{distinct[0]:g} to {distinct[-1]:g}"
 

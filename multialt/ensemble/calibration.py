@@ -4,16 +4,17 @@ from dataclasses import dataclass
 from typing import Self
 
 import numpy as np
-from scipy.special import expit
 
 from multialt.arrays import Bools, Floats
-from multialt.state import PlainState
+from multialt.numerics.logistic import fit_logistic
 
 _EDGE = 0.1
+_LEAST_SLOPE = 1e-6
+_TOLERANCE = 1e-5
 
 
 @dataclass(eq=False)
-class Calibration(PlainState, part="calibration"):
+class Calibration:
     """evidence = slope · asinh((score − centre) / scale) + offset, fitted by logistic regression.
 
     The asinh is nearly straight where the two sides meet, and stops a few wild ones from flattening
@@ -33,7 +34,7 @@ class Calibration(PlainState, part="calibration"):
         yes = np.broadcast_to(answers.reshape(len(answers), *[1] * (len(shape) - 1), -1), scores.shape)
         columns, yes = scores.reshape(len(scores), -1).T.copy(), yes.reshape(len(yes), -1).T.copy()
         centre, scale = _bulk(columns, yes)
-        slope, offset = _logistic(np.arcsinh((columns - centre[:, None]) / scale[:, None]), yes, weights)
+        slope, offset = _platt(np.arcsinh((columns - centre[:, None]) / scale[:, None]), yes, weights)
         return cls(*(each.reshape(shape) for each in (centre, scale, slope, offset)))
 
     def evidence(self, scores: Floats) -> Floats:
@@ -54,27 +55,13 @@ def _bulk(columns: Floats, yes: Bools) -> tuple[Floats, Floats]:
     return centre, scale
 
 
-def _logistic(x: Floats, yes: Bools, weights: Floats) -> tuple[Floats, Floats]:
-    """Newton's method on all rows of `x` at once. Platt's softened targets keep separated classes finite."""
+def _platt(x: Floats, yes: Bools, weights: Floats) -> tuple[Floats, Floats]:
+    """A slope and an offset for each row of `x`. Platt's softened targets keep separated classes finite."""
     positives = yes @ weights
     negatives = weights.sum() - positives
     targets = np.where(yes, ((positives + 1) / (positives + 2))[:, None], (1 / (negatives + 2))[:, None])
-    slope, prior = np.zeros(len(x)), np.log(positives / negatives)
-    intercept, squares = prior.copy(), x * x
-    for _ in range(100):
-        p = expit(slope[:, None] * x + intercept[:, None])
-        errors, curvature = targets - p, p * (1 - p)
-        g_slope, g_intercept = (errors * x) @ weights, errors @ weights
-        a, b, c = (
-            (curvature * squares) @ weights + 1e-9,
-            (curvature * x) @ weights,
-            curvature @ weights + 1e-9,
-        )
-        step = np.array([c * g_slope - b * g_intercept, a * g_intercept - b * g_slope]) / (a * c - b * b)
-        size = np.abs(step).max(axis=0)
-        step /= np.maximum(1.0, size / (2 + np.abs(slope) / 2))
-        slope, intercept = slope + step[0], intercept + step[1]
-        if size.max() < 1e-6:
-            break
-    skilled = slope > 1e-6
-    return slope * skilled, (intercept - prior) * skilled
+    prior = np.log(positives / negatives)[:, None]
+    columns = np.stack([x, np.ones_like(x)], axis=1)
+    slope, offset = fit_logistic(columns, targets, weights, offset=prior, tolerance=_TOLERANCE)[0].T
+    skilled = slope > _LEAST_SLOPE
+    return slope * skilled, offset * skilled

@@ -14,18 +14,17 @@ from multialt.alternatives.reduction import Reduced
 from multialt.alternatives.scoring import class_scores, fit_and_hold_out
 from multialt.alternatives.tuning import Tuned
 from multialt.arrays import Floats, Ints, Labels
-from multialt.cohort.labels import match_label
-from multialt.cohort.preparation import Preparation
 from multialt.config.entries import Entry, Prepare
-from multialt.errors import ConfigError, blaming, choices
+from multialt.errors import ConfigError, blaming
 from multialt.rules.electorate import Electorate
-from multialt.state import PlainState
+from multialt.schema.preparation import Preparation
+from multialt.schema.schema import Schema
 
 _MULTICLASS = {"one-vs-rest": OneVsRest, "one-vs-one": OneVsOne}
 
 
 @dataclass(eq=False)
-class Voter(PlainState, part="voter"):
+class Voter:
     """One alternative in a block: its classifier, and which of the block's preparations feeds it."""
 
     name: str
@@ -87,7 +86,7 @@ def build_electorate(entries: Sequence[Entry], questions: int) -> Electorate:
 
 
 def build_voters(
-    entries: Sequence[Entry], columns: Sequence[str], seed: int
+    entries: Sequence[Entry], schema: Schema, seed: int
 ) -> tuple[list[Voter], list[Preparation]]:
     """Make unfitted voters. Those that see the same numbers share one preparation."""
     voters, preparations = [], list[Preparation]()
@@ -98,7 +97,7 @@ def build_voters(
             raise ConfigError(f"'{entry.name}' is tuned over measures that need different columns. Split it.")
         coding = codings.pop()
         wanted = Preparation(
-            _places(entry, columns), "none" if coding else entry.variants[0][1].scale, coding != "codes"
+            _places(entry, schema), "none" if coding else entry.variants[0][1].scale, coding != "codes"
         )
         if vars(wanted) not in map(vars, preparations):
             preparations.append(wanted)
@@ -119,19 +118,7 @@ def _compose(classifier: Any, prepare: Prepare, entry: Entry, seed: int) -> Any:
     return estimator
 
 
-def _places(entry: Entry, columns: Sequence[str]) -> list[int]:
+def _places(entry: Entry, schema: Schema) -> list[int]:
     if entry.common.features is None:
-        return list(range(len(columns)))
-    return sorted(
-        {find_column(name, columns, f"features of '{entry.name}'") for name in entry.common.features}
-    )
-
-
-def find_column(name: str, columns: Sequence[str], setting: str) -> int:
-    """The place of a column that a setting names."""
-    place = match_label(name, columns)
-    if place is None:
-        raise ConfigError(
-            f"{setting}: '{name}' is not a column that is learnt from. {choices(name, columns)}"
-        )
-    return place
+        return list(range(len(schema.columns)))
+    return sorted({schema.place_of(name, f"features of '{entry.name}'") for name in entry.common.features})

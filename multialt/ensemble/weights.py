@@ -1,12 +1,14 @@
 """Learn the weights of a block's votes, shrunk towards the given ones."""
 
 import numpy as np
-from scipy.special import expit
 
 from multialt.arrays import Bools, Floats
+from multialt.numerics.logistic import fit_logistic
 from multialt.rules.electorate import Electorate
 
 _SHRINKAGE = 8.0  # in nats of log loss over the whole cohort, so that it fades as the cohort grows
+_MOST_LOST = 0.8  # of a share in one step, so that it stays positive
+_TOLERANCE = 1e-6
 
 
 def learn_weights(given: Electorate, evidence: Floats, answers: Bools, weights: Floats) -> Electorate:
@@ -27,19 +29,20 @@ def learn_weights(given: Electorate, evidence: Floats, answers: Bools, weights: 
 
 
 def _stack(evidence: Floats, yes: Bools, weights: Floats, start: Floats) -> Floats:
-    """Minimise log loss − shrinkage · Σ start · ln w over shares w that sum to 1, by Newton's method.
+    """Minimise log loss − shrinkage · Σ start · ln w over shares w that sum to 1.
 
     Free weights would reward voters for adding up, which a median cannot do.
     """
+
+    def step(shares: Floats, gradient: Floats, information: Floats) -> Floats:
+        pull = _SHRINKAGE * start / shares
+        sides = np.array([gradient + pull, np.ones(len(start))]).T
+        free, along_sum = np.linalg.solve(information + np.diag(pull / shares), sides).T
+        change = free - along_sum * (free.sum() / along_sum.sum())
+        return np.asarray(change / max(1.0, (-change / shares).max() / _MOST_LOST))
+
     prior = np.log((weights @ yes) / (weights @ ~yes))
-    shares = start.copy()
-    for _ in range(50):
-        p = expit(evidence @ shares + prior)
-        gradient = (weights * (p - yes)) @ evidence - _SHRINKAGE * start / shares
-        hessian = (evidence.T * (weights * p * (1 - p))) @ evidence + np.diag(_SHRINKAGE * start / shares**2)
-        free, along_sum = np.linalg.solve(hessian, np.array([gradient, np.ones(len(start))]).T).T
-        step = free - along_sum * (free.sum() / along_sum.sum())
-        shares -= step / max(1.0, (step / shares).max() / 0.8)
-        if np.abs(step).max() < 1e-7:
-            break
-    return shares
+    columns = np.ascontiguousarray(evidence.T)
+    return fit_logistic(
+        columns, yes.astype(float), weights, offset=prior, start=start, step=step, tolerance=_TOLERANCE
+    )[0]

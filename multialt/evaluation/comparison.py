@@ -13,7 +13,7 @@ from multialt.rules.base import HEALTHY, NEEDS_EXAM, SICK
 
 def rivals(study: Study, comparisons: list[Comparison], ensemble: Auc) -> dict[str, Any]:
     """Each alternative and nested block alone, and the baseline, paired with the ensemble."""
-    held, electorate = study.held, study.model.block_.electorate
+    held, electorate = study.held, study.described.electorate
     aucs = [mean_auc(comparisons, each) for each in held.rival_evidence.transpose(1, 0, 2)]
     has_baseline = len(aucs) > len(electorate.names)
     silent = len(aucs) - held.rivals.outcomes.shape[1]  # a plugin's rule need not tell the votes
@@ -34,7 +34,7 @@ def rivals(study: Study, comparisons: list[Comparison], ensemble: Auc) -> dict[s
 
 def hierarchy(study: Study) -> list[dict[str, Any]]:
     """The members of the outermost block, each with its share of its block's vote and its own members."""
-    electorate = study.model.block_.electorate
+    electorate = study.described.electorate
     weights = (
         electorate.weights[:, 0] if study.questions.healthy is not None else electorate.weights.mean(axis=1)
     )
@@ -55,7 +55,7 @@ def hierarchy(study: Study) -> list[dict[str, Any]]:
 
 def agreement(study: Study) -> dict[str, Any]:
     """How often two alternatives' evidence leans the same way. One without skill leans no way."""
-    held, electorate = study.held, study.model.block_.electorate
+    held, electorate = study.held, study.described.electorate
     evidence = held.rival_evidence[:, : electorate.alternatives]
     if study.questions.healthy is None:
         leaning, leans = evidence.argmax(axis=2), evidence.any(axis=2)

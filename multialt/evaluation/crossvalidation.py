@@ -1,32 +1,34 @@
-"""Fit a model in every fold, learning everything there: column types, preparation, tuning and cut-offs."""
+"""Fit a model in every fold, learning everything there: categories, preparation, tuning and cut-offs."""
 
 import functools
 from collections.abc import Collection, Iterable, Mapping
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Any
 
 import numpy as np
-from sklearn.base import clone
 
-from multialt.arrays import Ints
 from multialt.cohort.cohort import Cohort
-from multialt.cohort.labels import match_label
+from multialt.config.sections import DEFAULT_RULE, Decision
 from multialt.config.settings import Config
-from multialt.ensemble.block import Progress
-from multialt.ensemble.guards import levels_of
-from multialt.ensemble.model import DiagnosticEnsemble
-from multialt.ensemble.training import Training
-from multialt.errors import CohortError, ConfigError, listed
+from multialt.ensemble.model import EnsembleModel
+from multialt.ensemble.scorers import Progress
+from multialt.errors import CohortError, ConfigError
 from multialt.evaluation import description, importance
 from multialt.evaluation.folds import Fold, Side, budget_sides, drawn_folds, fold_budget, site_folds
-from multialt.evaluation.held_out import Examiner, HeldOut, budgets_to_try, joined
+from multialt.evaluation.held_out import Examiner, HeldOut, joined
 from multialt.evaluation.study import Study
 from multialt.evaluation.subgroups import find_subgroups
 from multialt.evaluation.workers import Workers
-from multialt.parallel import one_blas_thread
+from multialt.model.fitted import FittedModel, ask
+from multialt.notices import Notice
+from multialt.parallel import one_blas_thread, using_threads
+from multialt.rules.budget import Budget
 from multialt.rules.budgeted_majority import BudgetedMajority
+from multialt.schema.labels import match_label
+from multialt.sequential.fitting import fit_model
 
 BASELINE = {"kind": "logistic", "prepare": {"scale": "standard"}}
+BUDGETS = (0.01, 0.02, 0.05, 0.1, 0.15, 0.2)
 
 
 @dataclass(eq=False)
@@ -40,118 +42,107 @@ class _Part:
 class _Work:
     """What every fold needs, and the tasks that a worker runs."""
 
-    model: DiagnosticEnsemble
+    config: Config
     cohort: Cohort
-    y: Ints
+    budget: Budget | None
     sides: list[Side]
-    budgeted: bool
+    threads: int | None
 
     @property
     def budgets(self) -> list[float]:
-        return budgets_to_try(self.model) if self.budgeted else []
+        """Those of the trade-off. A sequential model has its own, and would walk every path for each."""
+        if self.budget is None or self.config.sequential.costs is not None:
+            return []
+        return sorted({*BUDGETS, self.budget.max_missed, self.budget.max_false_alarms})
 
-    def whole(self) -> tuple[DiagnosticEnsemble, dict[str, Any]]:
+    def whole(self) -> tuple[FittedModel, dict[str, Any]]:
         """Fit the model that `fit` would save, and describe the cohort. No measure rests on either."""
-        model = clone(self.model)
-        with one_blas_thread():
-            training = model.encode_cohort(self.cohort.X, self.cohort.y, self.cohort.groups)
-            model.learn(training)
-            odds = description.odds_ratios(model, training)
-            return model, description.class_geometry(training) | ({"odds_ratios": odds} if odds else {})
+        with one_blas_thread(), using_threads(self.threads):
+            model = fit_model(self.cohort, self.config)
+            odds = description.odds_ratios(model, self.cohort)
+            geometry = description.class_geometry(self.cohort, model.questions)
+        return model, geometry | ({"odds_ratios": odds} if odds else {})
 
     def fold(self, number: int, fold: Fold, shuffles: bool) -> _Part:
-        with one_blas_thread():
+        with one_blas_thread(), using_threads(self.threads):
             try:
                 return self._fold(number, fold, shuffles)
             except (CohortError, ConfigError) as error:
                 raise CohortError(f"With fold {fold.name} held out: {error}") from error
 
     def _fold(self, number: int, fold: Fold, shuffles: bool) -> _Part:
-        cohort, train = self.cohort, fold.train
-        wanted = [(self.model.max_missed, self.model.max_false_alarms), *((b, b) for b in self.budgets)]
-        own, *others = (
-            fold_budget(
-                {"max_missed": missed, "max_false_alarms": alarms}, self.model.confidence, self.sides, fold
-            )
-            for missed, alarms in wanted
-        )
-        model, groups = (
-            clone(self.model).set_params(**own),
-            None if cohort.groups is None else cohort.groups[train],
-        )
-        training = model.encode_cohort(cohort.X.iloc[train], cohort.y[train], groups)
-        _forget(model, training.left_out)
-        model.learn(training)
-        X, y, patients = cohort.X.iloc[fold.test], self.y[fold.test], fold.patients[fold.test]
-        encoded = model.schema_.encode(X)
-        examiner = Examiner(model, self._baseline(model, training), others, self.budgeted)
-        held, shuffled = examiner.examine(X, encoded, fold.test, y, patients, number), None
+        cohort = self.cohort
+        training = cohort.subset(fold.train)
+        config = _forgetting(self.config, set(cohort.schema.names) - set(training.schema.names))
+        others = []
+        if self.budget is not None:
+            config = config.with_decision(**fold_budget(self.budget, self.sides, fold)._asdict())
+            others = [
+                fold_budget(Budget(each, each, self.budget.confidence), self.sides, fold)
+                for each in self.budgets
+            ]
+        model = fit_model(training, config)
+        encoded = model.schema.recode(cohort.encoded.take(fold.test), cohort.schema)
+        y = cohort.y[fold.test]
+        patients = fold.patients[fold.test]
+        examiner = Examiner(model, self._baseline(training, config), others, solo=self.budget is not None)
+        held = examiner.examine(encoded, fold.test, y, patients, number)
+        shuffled = None
         if shuffles:
-            differences = description.class_differences(
-                training.values, levels_of(training.schema), training.y
+            differences = description.class_differences(training.values, training.schema.levels, training.y)
+            tried = np.argsort(-differences, kind="stable")[: importance.MOST_TRIED]
+            seed = config.evaluation.seed + number
+            shuffled = importance.shuffle_columns(
+                model, tried, encoded.values, y, patients, len(y) / len(cohort.y), seed
             )
-            tried, part = (
-                np.argsort(-differences, kind="stable")[: importance.MOST_TRIED],
-                len(y) / len(self.y),
-            )
-            seed = (model.random_state or 0) + number
-            shuffled = importance.shuffle_columns(model, tried, encoded.values, y, patients, part, seed)
         return _Part(held, shuffled, _is_barred(model))
 
-    def _baseline(self, model: DiagnosticEnsemble, training: Training) -> DiagnosticEnsemble:
+    def _baseline(self, training: Cohort, config: Config) -> EnsembleModel:
         """Plain logistic regression under the same budget or, if there is none, by its own prediction."""
-        shared = ["healthy", "differential", "prevalence", "ranges", "n_jobs"]
-        shared += ["max_missed", "max_false_alarms", "confidence", "cutoffs_by"] * self.budgeted
-        options = {name: getattr(model, name) for name in shared}
-        return DiagnosticEnsemble(
-            [BASELINE], rule=model.rule if self.budgeted else "majority", **options
-        ).learn(training)
+        decision = Decision(rule="majority") if self.budget is None else config.decision
+        return EnsembleModel.fit(training, replace(config, alternatives=[BASELINE], decision=decision))
 
 
 def cross_validate(
-    model: DiagnosticEnsemble,
-    cohort: Cohort,
-    config: Config,
-    workers: Workers,
-    progress: Progress | None = None,
+    cohort: Cohort, config: Config, workers: Workers, progress: Progress | None = None
 ) -> Study:
-    """Judge every patient of `cohort` with a copy of the unfitted `model` that never learnt from them."""
-    training = clone(model).encode_cohort(cohort.X, cohort.y, cohort.groups)
-    subgroups = find_subgroups(cohort, training.schema, training.values, model.cutoffs_by)
-    budgeted = config.decision.rule_and_options()[0].factory is BudgetedMajority
-    sides = budget_sides(training, model) if budgeted and cohort.sites is None else []
+    """Judge every patient of `cohort` with a model that never learnt from them."""
+    cohort.check_classes()
+    questions = ask(cohort, config.data.healthy, config.data.differential)
+    subgroups = find_subgroups(cohort, config.decision.cutoffs_by)
+    budget = None
+    if config.decision.rule == DEFAULT_RULE:
+        budget = BudgetedMajority(**config.decision.rule_and_options()[1]).budget
+    sides = []
     if cohort.sites is None:
-        plan = drawn_folds(training, model, sides, config.evaluation)
+        sides = [] if budget is None else budget_sides(cohort, questions, budget, config.decision.cutoffs_by)
+        plan = drawn_folds(cohort, questions, sides, config)
     else:
-        plan = site_folds(training, cohort.sites, config.evaluation)
-    shared = clone(model).set_params(n_jobs=workers.threads_each(len(plan.folds) + 1))
-    work = _Work(shared, cohort, training.y, sides, budgeted)
+        plan = site_folds(cohort, cohort.sites, config.evaluation)
+    work = _Work(config, cohort, budget, sides, workers.threads_each(len(plan.folds) + 1))
     first_repeat = len(plan.folds) // plan.repeats
     tasks = [functools.partial(work.fold, n, fold, n < first_repeat) for n, fold in enumerate(plan.folds)]
     (whole, extras), *parts = workers.run([work.whole, *tasks], config, progress)
-    whole.n_jobs = model.n_jobs
     barred = [fold.name for fold, part in zip(plan.folds, parts, strict=True) if part.barred]
     return Study(
-        "cross-validation" if cohort.sites is None else "leave-one-site-out",
-        config,
-        cohort,
-        whole,
-        training.schema,
-        training.values,
-        training.y,
-        subgroups,
-        joined([part.held for part in parts]),
-        [part.shuffled for part in parts[:first_repeat]],
-        [fold.name for fold in plan.folds],
-        plan.repeats,
-        work.budgets,
-        plan.notices,
-        _barred_warning(barred) if barred and not _is_barred(whole) else [],
-        extras,
+        scheme="cross-validation" if cohort.sites is None else "leave-one-site-out",
+        config=config,
+        cohort=cohort,
+        model=whole,
+        y=cohort.y,
+        subgroups=subgroups,
+        held=joined([part.held for part in parts]),
+        shuffled=[part.shuffled for part in parts[:first_repeat]],
+        fold_names=[fold.name for fold in plan.folds],
+        repeats=plan.repeats,
+        budgets=work.budgets,
+        notices=plan.notices,
+        warnings=[Notice.of("barred-folds", folds=barred)] if barred and not _is_barred(whole) else [],
+        extras=extras,
     )
 
 
-def _forget(model: DiagnosticEnsemble, lost: Collection[str]) -> None:
+def _forgetting(config: Config, lost: Collection[str]) -> Config:
     """A rare flag is constant in some fold, and so left out there. Settings that name it must let it go."""
 
     def kept(names: Iterable[str]) -> list[str]:
@@ -165,17 +156,10 @@ def _forget(model: DiagnosticEnsemble, lost: Collection[str]) -> None:
         inner = {"features": kept, "alternatives": without}
         return {key: inner[key](value) if key in inner and value else value for key, value in entry.items()}
 
-    if lost:
-        model.alternatives = without(model.alternatives)
-        model.ranges = {name: model.ranges[name] for name in kept(model.ranges)} if model.ranges else None
+    ranges = {name: config.data.ranges[name] for name in kept(config.data.ranges)}
+    data = config.data.model_copy(update={"ranges": ranges})
+    return replace(config, alternatives=without(config.alternatives), data=data)
 
 
-def _is_barred(model: DiagnosticEnsemble) -> bool:
-    return any(not promise["k"] for promise in getattr(model.rule_, "promises_", ()))
-
-
-def _barred_warning(folds: list[str]) -> list[str]:
-    return [
-        f"With {listed(folds, 10)} held out, too few patients were left to set a cut-off. More were referred "
-        "there, and fewer errors made, than with the model of the whole cohort."
-    ]
+def _is_barred(model: FittedModel) -> bool:
+    return any(not promise["k"] for promise in model.describe().promises)

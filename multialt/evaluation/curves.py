@@ -7,7 +7,6 @@ import numpy as np
 from multialt.arrays import Bools, Floats
 from multialt.evaluation.description import MOST_CLASSES_SHOWN, bin_count
 from multialt.evaluation.discrimination import ROC_GRID, Comparison
-from multialt.evaluation.held_out import has_budget
 from multialt.evaluation.probabilities import THRESHOLDS, net_benefit
 from multialt.evaluation.study import Study
 from multialt.rules.base import HEALTHY, SICK
@@ -30,10 +29,10 @@ def evidence_by_truth(study: Study) -> dict[str, Any]:
         for name, side in zip(names, (yes, ~yes), strict=True)
     }
     found: dict[str, Any] = {"edges": edges, "shares": shares, "low": [], "high": []}
-    if has_budget(study.model) and not held.paths:  # a path's bounds move with its tests
-        rule: Any = study.model.rule_
-        lows = rule.low_ if questions.healthy is None else rule.low_[:, 0]
-        found |= {"low": lows[np.isfinite(lows)], "high": rule.high_[np.isfinite(rule.high_)]}
+    if study.described.cutoffs is not None:
+        low, high = study.described.cutoffs
+        lows = low if questions.healthy is None else low[:, 0]
+        found |= {"low": lows[np.isfinite(lows)], "high": high[np.isfinite(high)]}
     return found
 
 

@@ -8,14 +8,15 @@ import numpy as np
 from multialt.alternatives.lda import FisherLDA
 from multialt.alternatives.logistic import Logistic
 from multialt.alternatives.odds_ratios import logistic_inference
-from multialt.alternatives.scoring import fit_and_hold_out, groups_of, sample_patients
+from multialt.alternatives.scoring import fit_and_hold_out
 from multialt.alternatives.separability import separability
-from multialt.arrays import Floats, Ints, column_spread
-from multialt.cohort.preparation import Preparation, column_quantiles, usual_values
-from multialt.cohort.schema import Schema
-from multialt.ensemble.guards import levels_of
-from multialt.ensemble.model import DiagnosticEnsemble
-from multialt.ensemble.training import Training, patients_by_class
+from multialt.arrays import Floats, Ints, column_spread, groups_of, patients_by_class
+from multialt.cohort.cohort import Cohort
+from multialt.model.fitted import FittedModel
+from multialt.numerics.sampling import sample_patients
+from multialt.rules.ballot import Questions
+from multialt.schema.preparation import Preparation, column_quantiles, usual_values
+from multialt.schema.schema import Schema
 
 MOST_DESCRIBED = 60
 FEWEST_SHOWN = 5
@@ -41,7 +42,7 @@ def class_differences(values: Floats, levels: Ints, y: Ints) -> Floats:
 
 def baseline_table(schema: Schema, values: Floats, y: Ints, classes: list[str]) -> list[dict[str, Any]]:
     """Each measurement by class, over rows. Of a wide table, the `MOST_DESCRIBED` that differ most."""
-    differences = class_differences(values, levels_of(schema), y)
+    differences = class_differences(values, schema.levels, y)
     shown = np.sort(np.argsort(-differences, kind="stable")[:MOST_DESCRIBED])
     largest = np.sort(np.argsort(-np.bincount(y), kind="stable")[:MOST_CLASSES_SHOWN])
     members = {classes[index]: y == index for index in largest if (y == index).any()}
@@ -58,11 +59,11 @@ def baseline_table(schema: Schema, values: Floats, y: Ints, classes: list[str]) 
     return table
 
 
-def class_geometry(training: Training) -> dict[str, Any]:
+def class_geometry(cohort: Cohort, questions: Questions) -> dict[str, Any]:
     """The distances between pairs of classes, and the classes on Fisher's axes."""
-    rows = _sample(training.values, training.y, training.groups, 5_000)
-    values, y, labels = training.values[rows], training.y[rows], training.questions.classes
-    groups, levels = groups_of(training.groups, rows), levels_of(training.schema)
+    rows = _sample(cohort.values, cohort.y, cohort.groups, 5_000)
+    values, y, labels = cohort.values[rows], cohort.y[rows], questions.classes
+    groups, levels = groups_of(cohort.groups, rows), cohort.schema.levels
     prepared = Preparation(list(range(len(levels)))).fit(values, levels).transform(values)
     shown = np.sort(np.argsort(-np.bincount(y), kind="stable")[:MOST_CLASSES_SHOWN])
     kept = np.isin(y, shown)
@@ -73,25 +74,25 @@ def class_geometry(training: Training) -> dict[str, Any]:
             asdict(pair) | {"classes": [labels[each] for each in pair.classes]} for pair in pairs
         ],
         "projection": _projection(
-            prepared, y, groups, {labels[each]: each for each in shown}, training.questions.healthy
+            prepared, y, groups, {labels[each]: each for each in shown}, questions.healthy
         )
         if learnable
         else [],
     }
 
 
-def odds_ratios(model: DiagnosticEnsemble, training: Training) -> dict[str, Any] | None:
+def odds_ratios(model: FittedModel, cohort: Cohort) -> dict[str, Any] | None:
     """Unpenalised logistic regression of being sick, on the columns of the first logistic alternative."""
-    voter = next((each for each in model.block_.voters if _is_logistic(each.estimator)), None)
+    voter = next((each for each in model.describe().members if _is_logistic(each.estimator)), None)
     if voter is None:
         return None
-    if training.questions.healthy is None:
+    if model.questions.healthy is None:
         return {"alternative": voter.name, "problem": "Odds ratios need a healthy class.", "terms": []}
-    usual, columns = usual_values(training.values, levels_of(training.schema)), {}
-    for place in model.block_.preparations[voter.preparation].columns:
+    usual, columns = usual_values(cohort.values, cohort.schema.levels), {}
+    for place in voter.preparation.columns:
         column, cells = (
-            training.schema.columns[place],
-            np.nan_to_num(training.values[:, place], nan=usual[place]),
+            cohort.schema.columns[place],
+            np.nan_to_num(cohort.values[:, place], nan=usual[place]),
         )
         if column.categories is None:
             columns[column.name] = cells
@@ -104,8 +105,8 @@ def odds_ratios(model: DiagnosticEnsemble, training: Training) -> dict[str, Any]
             f"Odds ratios are given for up to {_MOST_FOR_COVARIANCE} terms. Choose some with 'features'."
         )
         return {"alternative": voter.name, "problem": problem, "terms": []}
-    sick = training.y != training.questions.healthy
-    found = logistic_inference(np.column_stack(list(columns.values())), sick, list(columns), training.groups)
+    sick = cohort.y != model.questions.healthy
+    found = logistic_inference(np.column_stack(list(columns.values())), sick, list(columns), cohort.groups)
     return {"alternative": voter.name} | asdict(found)
 
 

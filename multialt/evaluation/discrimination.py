@@ -8,6 +8,7 @@ from scipy.special import expit, logit
 
 from multialt.arrays import Bools, Floats, Ints
 from multialt.evaluation.intervals import Measure, margin_of, measure, undefined, weights_among, wilson
+from multialt.numerics.ranking import share_below
 
 ROC_GRID = np.linspace(0, 1, 201)
 _ONE_SIDED = "it needs patients of two classes"
@@ -59,8 +60,8 @@ class Comparison:
     def auc(self, scores: Floats) -> Auc:
         value, placements, parts = 0.0, np.zeros(len(scores)), np.zeros(len(scores))
         for weight, ones, zeros in self._strata:
-            placements[ones] = _share_below(scores[zeros], self._weights[zeros], scores[ones])
-            placements[zeros] = 1 - _share_below(scores[ones], self._weights[ones], scores[zeros])
+            placements[ones] = share_below(scores[zeros], self._weights[zeros], scores[ones])
+            placements[zeros] = 1 - share_below(scores[ones], self._weights[ones], scores[zeros])
             for side in (ones, zeros):
                 parts[side] = weight * self._weights[side] / self._weights[side].sum()
             value += float((parts[ones] * placements[ones]).sum())
@@ -72,7 +73,7 @@ class Comparison:
         curve = np.zeros(len(ROC_GRID))
         for weight, *sides in self._strata:
             cuts = np.append(np.inf, np.unique(scores[np.concatenate(sides)])[::-1])
-            found, alarms = (1 - _share_below(scores[s], self._weights[s], cuts, ties=0) for s in sides)
+            found, alarms = (1 - share_below(scores[s], self._weights[s], cuts, ties=0) for s in sides)
             curve += weight * np.interp(ROC_GRID, alarms, found)
         return curve
 
@@ -107,10 +108,3 @@ def mean_auc(comparisons: list[Comparison], scores: Floats) -> Auc:
         kept[0].patients,
         min(auc.sample for auc in kept),
     )
-
-
-def _share_below(scores: Floats, weights: Floats, points: Floats, ties: float = 0.5) -> Floats:
-    order = np.argsort(scores)
-    below = np.append(0.0, weights[order].cumsum())
-    under, up_to = (below[scores[order].searchsorted(points, side)] for side in ("left", "right"))
-    return np.asarray((under + ties * (up_to - under)) / below[-1])

@@ -2,20 +2,21 @@
 
 import math
 from dataclasses import dataclass
+from typing import Any
 
 import numpy as np
 import pandas as pd
 
-from multialt.alternatives.scoring import patient_folds, splits
-from multialt.arrays import Bools, Ints, Labels
+from multialt.arrays import Bools, Ints, Labels, patients_by_class
+from multialt.cohort.cohort import Cohort
 from multialt.config.sections import Evaluation
-from multialt.ensemble.model import DiagnosticEnsemble
-from multialt.ensemble.training import Training, patients_by_class
-from multialt.ensemble.voters import find_column
+from multialt.config.settings import Config
 from multialt.errors import CohortError, listed
-from multialt.rules.budget import patients_needed, tightest_budget
+from multialt.notices import Notice
+from multialt.numerics.sampling import patient_folds, splits
+from multialt.rules.ballot import Questions, Strata
+from multialt.rules.budget import Budget, patients_needed, tightest_budget
 
-Budget = dict[str, float]
 MOST_SITES = 1000
 _MOST_RAISED = 25
 _LEAST_TO_LEARN = 2
@@ -41,23 +42,25 @@ class Plan:
 
     folds: list[Fold]
     repeats: int
-    notices: list[str]
+    notices: list[Notice]
 
 
 @dataclass(eq=False)
 class Side:
-    """The rows that set one cut-off, for the budget named `option`."""
+    """The rows that set one cut-off, for the budget named `option`, and the patients `needed` for it."""
 
     option: str
     who: str
     rows: Bools
     patients: int
+    needed: float
+    confidence: float | None
 
     def left_by(self, fold: Fold) -> int:
         return self.patients - _count(fold.patients, fold.test[self.rows[fold.test]])
 
 
-def site_folds(training: Training, sites: Labels, settings: Evaluation) -> Plan:
+def site_folds(cohort: Cohort, sites: Labels, settings: Evaluation) -> Plan:
     """Hold out one site at a time."""
     codes, names = pd.factorize(sites, sort=True)
     if not 2 <= len(names) <= MOST_SITES:
@@ -65,105 +68,104 @@ def site_folds(training: Training, sites: Labels, settings: Evaluation) -> Plan:
             f"Holding out one site at a time needs 2 to {MOST_SITES:,} sites, and there are {len(names):,}. "
             "Check --site, or leave it out."
         )
-    patients = patient_numbers(training)
+    patients = cohort.patients
     folds = [Fold(str(name), test, patients) for name, (_, test) in zip(names, splits(codes), strict=True)]
     for fold in folds:
-        if not _can_learn(training, fold):
+        if not _can_learn(cohort, fold):
             raise CohortError(
                 f"Without the site '{fold.name}', a class has too few patients to learn from: "
-                f"{_counted(training, fold.train)}. Merge sites or classes, or leave out --site."
+                f"{_counted(cohort, fold.train)}. Merge sites or classes, or leave out --site."
             )
-    return Plan(folds, 1, ["Sites are the folds, so they are not repeated."] * (settings.repeats > 1))
+    return Plan(folds, 1, [Notice("sites-not-repeated")] if settings.repeats > 1 else [])
 
 
-def drawn_folds(
-    training: Training, model: DiagnosticEnsemble, sides: list[Side], settings: Evaluation
-) -> Plan:
+def drawn_folds(cohort: Cohort, questions: Questions, sides: list[Side], config: Config) -> Plan:
     """Deal each class's patients evenly into folds: as many as were asked for, if the cohort allows."""
-    counts, healthy = patients_by_class(training.y, training.groups), training.questions.healthy
+    settings = config.evaluation
+    counts = patients_by_class(cohort.y, cohort.groups)
+    healthy = questions.healthy
     fewest = int(counts.max() if healthy is None else min(counts[healthy], counts.sum() - counts[healthy]))
     least = max(2, min(settings.folds, fewest))
-    needs = {side: _needed(getattr(model, side.option), model.confidence) for side in sides}
     short: list[Side] = []
     for count in range(least, max(least, _MOST_RAISED) + 1):
-        folds = _draw(training, model, count, settings)
-        lacking = [side for side in sides if min(map(side.left_by, folds)) < needs[side] <= side.patients]
+        folds = _draw(cohort, count, config)
+        lacking = [side for side in sides if min(map(side.left_by, folds)) < side.needed <= side.patients]
         short += lacking
         # A side with no patient to spare stays short, however many folds there are.
-        finest = all(side.patients == needs[side] <= count for side in lacking)
-        if (learnable := all(_can_learn(training, fold) for fold in folds)) and finest:
+        finest = all(side.patients == side.needed <= count for side in lacking)
+        if (learnable := all(_can_learn(cohort, fold) for fold in folds)) and finest:
             break
     if not learnable:
         raise CohortError(
             f"Evaluation needs at least {_LEAST_TO_LEARN + 1} patients of each class, to learn from "
             f"{_LEAST_TO_LEARN} and hold one out. The patients are: "
-            f"{_counted(training, np.arange(len(training.y)))}. Add some, or merge or remove that class."
+            f"{_counted(cohort, np.arange(len(cohort.y)))}. Add some, or merge or remove that class."
         )
-    if short:
-        why = f"the budget needs {needs[short[0]]} {short[0].who} to learn from, as the saved model has"
-    elif count < settings.folds:
-        why = f"a class has only {fewest} patients to hold out"
-    else:
-        why = f"each must leave {_LEAST_TO_LEARN} patients of every class to learn from"
-    notices = [f"There are {count} folds, not {settings.folds}: {why}."] * (count != settings.folds)
-    notices += [
-        f"The cohort has barely the {needs[side]} {side.who} that the budget needs. So that folds with fewer "
-        f"decide as the saved model does, their {side.option} is up to "
-        f"{tightest_budget(min(map(side.left_by, folds)), model.confidence):.1%}."
-        for side in lacking
-    ]
+    notices = []
+    if count != settings.folds:
+        counted: dict[str, Any] = {"count": count, "asked": settings.folds}
+        if short:
+            notices.append(Notice.of("folds-for-budget", needed=short[0].needed, who=short[0].who, **counted))
+        elif count < settings.folds:
+            notices.append(Notice.of("folds-for-class", patients=fewest, **counted))
+        else:
+            notices.append(Notice.of("folds-for-learning", patients=_LEAST_TO_LEARN, **counted))
+    for side in lacking:
+        budget = tightest_budget(min(map(side.left_by, folds)), side.confidence)
+        notices.append(
+            Notice.of("fold-budget", needed=side.needed, who=side.who, option=side.option, budget=budget)
+        )
     return Plan(folds, settings.repeats, notices)
 
 
-def budget_sides(training: Training, model: DiagnosticEnsemble) -> list[Side]:
+def budget_sides(cohort: Cohort, questions: Questions, budget: Budget, cutoffs_by: str | None) -> list[Side]:
     """The sick and the healthy, of each subgroup that has cut-offs. A rare disease gets one regardless."""
-    if training.questions.healthy is None:
+    if questions.healthy is None:
         return []
-    sick, patients = training.y != training.questions.healthy, patient_numbers(training)
-    strata, where = _strata(training, model), f" in a subgroup of {model.cutoffs_by}" * bool(model.cutoffs_by)
-    return [
-        Side(option, f"{who} patients{where}", inside := rows & (strata == stratum), _count(patients, inside))
-        for option, who, rows in (("max_missed", "sick", sick), ("max_false_alarms", "healthy", ~sick))
-        for stratum in np.unique(strata[strata >= 0])
-    ]
+    sick = cohort.y != questions.healthy
+    strata = _strata(cohort, cutoffs_by)
+    where = f" in a subgroup of {cutoffs_by}" if cutoffs_by else ""
+    sides = []
+    for option, who, rows in (("max_missed", "sick", sick), ("max_false_alarms", "healthy", ~sick)):
+        needed = _needed(getattr(budget, option), budget.confidence)
+        for stratum in np.unique(strata[strata >= 0]):
+            inside = rows & (strata == stratum)
+            patients = _count(cohort.patients, inside)
+            sides.append(Side(option, f"{who} patients{where}", inside, patients, needed, budget.confidence))
+    return sides
 
 
-def fold_budget(budget: Budget, confidence: float | None, sides: list[Side], fold: Fold) -> Budget:
+def fold_budget(budget: Budget, sides: list[Side], fold: Fold) -> Budget:
     """The budget by which a fold decides as the saved model would.
 
     Where the cohort can set a cut-off and the fold is a few patients short, both take their most extreme one.
     """
-    found = dict(budget)
+    found = budget._asdict()
     for side in sides:
-        if (left := side.left_by(fold)) < _needed(budget[side.option], confidence) <= side.patients:
-            found[side.option] = max(found[side.option], tightest_budget(left, confidence) + 1e-9)
-    return found
+        left = side.left_by(fold)
+        if left < _needed(getattr(budget, side.option), budget.confidence) <= side.patients:
+            found[side.option] = max(found[side.option], tightest_budget(left, budget.confidence) + 1e-9)
+    return Budget(**found)
 
 
-def patient_numbers(training: Training) -> Ints:
-    """Each row's patient, from 0."""
-    return np.arange(len(training.y)) if training.groups is None else training.groups
-
-
-def _strata(training: Training, model: DiagnosticEnsemble) -> Ints:
-    if model.cutoffs_by is None:
-        return np.zeros(len(training.y), dtype=np.intp)
-    column = find_column(model.cutoffs_by, training.schema.names, "cutoffs_by")
-    return np.nan_to_num(training.values[:, column], nan=-1).astype(np.intp)
+def _strata(cohort: Cohort, cutoffs_by: str | None) -> Ints:
+    column = None if cutoffs_by is None else cohort.schema.place_of(cutoffs_by, "cutoffs_by")
+    return Strata(column, []).of(cohort.values)
 
 
 def _needed(budget: float, confidence: float | None) -> float:
     return patients_needed(budget, confidence) if budget else math.inf
 
 
-def _draw(training: Training, model: DiagnosticEnsemble, count: int, settings: Evaluation) -> list[Fold]:
-    dealt_by = training.y + len(training.classes) * (_strata(training, model) + 1)
+def _draw(cohort: Cohort, count: int, config: Config) -> list[Fold]:
+    settings = config.evaluation
+    dealt_by = cohort.y + len(cohort.classes) * (_strata(cohort, config.decision.cutoffs_by) + 1)
     seeds = [settings.seed + (repeat << 32) for repeat in range(settings.repeats)]
-    patients = patient_numbers(training)
+    patients = cohort.patients
     return [
         Fold(str(number), test, patients)
         for seed in seeds
-        for number, (_, test) in enumerate(splits(patient_folds(dealt_by, training.groups, count, seed)), 1)
+        for number, (_, test) in enumerate(splits(patient_folds(dealt_by, cohort.groups, count, seed)), 1)
     ]
 
 
@@ -171,15 +173,15 @@ def _count(patients: Ints, rows: Bools | Ints) -> int:
     return int(np.count_nonzero(np.bincount(patients[rows])))
 
 
-def _by_class(training: Training, rows: Ints) -> list[int]:
-    patients, y = patient_numbers(training), training.y[rows]
-    return [_count(patients, rows[y == index]) for index in range(len(training.classes))]
+def _by_class(cohort: Cohort, rows: Ints) -> list[int]:
+    patients, y = cohort.patients, cohort.y[rows]
+    return [_count(patients, rows[y == index]) for index in range(len(cohort.classes))]
 
 
-def _can_learn(training: Training, fold: Fold) -> bool:
-    return min(_by_class(training, fold.train)) >= _LEAST_TO_LEARN
+def _can_learn(cohort: Cohort, fold: Fold) -> bool:
+    return min(_by_class(cohort, fold.train)) >= _LEAST_TO_LEARN
 
 
-def _counted(training: Training, rows: Ints) -> str:
-    counts = zip(training.classes, _by_class(training, rows), strict=True)
+def _counted(cohort: Cohort, rows: Ints) -> str:
+    counts = zip(cohort.classes, _by_class(cohort, rows), strict=True)
     return listed(f"{label} ({count:,})" for label, count in counts)

@@ -1,7 +1,6 @@
 """What a fitted model makes of patients whom it has not learnt from, in the form that the measures need."""
 
-import copy
-from dataclasses import dataclass, field, fields, replace
+from dataclasses import dataclass, field, fields
 from functools import cached_property
 from typing import Any, Self
 
@@ -9,19 +8,16 @@ import numpy as np
 import pandas as pd
 
 from multialt.arrays import Bools, Floats, Ints, patient_weights
-from multialt.cohort.schema import Encoded
-from multialt.ensemble.diagnoses import Judgement, as_table, diagnosis_columns
-from multialt.ensemble.model import DiagnosticEnsemble
+from multialt.ensemble.model import EnsembleModel
 from multialt.evaluation.discrimination import Comparison
 from multialt.evaluation.intervals import weights_among
-from multialt.evaluation.sequential import Replayed, replay_fold
-from multialt.rules.ballot import Ballot, Questions
+from multialt.evaluation.sequential import Replayed, replayed
+from multialt.model.diagnoses import as_table, diagnosis_columns
+from multialt.model.fitted import FittedModel
+from multialt.rules.ballot import Questions
 from multialt.rules.base import HEALTHY, NAMES_CLASS, SICK, Decision
-from multialt.rules.budgeted_majority import BudgetedMajority
-from multialt.rules.electorate import Tally
-from multialt.sequential.model import SequentialDiagnosis
-
-BUDGETS = (0.01, 0.02, 0.05, 0.1, 0.15, 0.2)
+from multialt.rules.budget import Budget
+from multialt.schema.encoded import Encoded
 
 
 @dataclass(eq=False)
@@ -116,75 +112,52 @@ class Examiner:
     `budgets` and `solo` need the model's training evidence, so they are not for one that was loaded.
     """
 
-    model: DiagnosticEnsemble
-    baseline: DiagnosticEnsemble | None = None
-    budgets: list[dict[str, float]] = field(default_factory=list)
+    model: FittedModel
+    baseline: EnsembleModel | None = None
+    budgets: list[Budget] = field(default_factory=list)
     solo: bool = False
 
-    def examine(
-        self, X: pd.DataFrame, encoded: Encoded, rows: Ints, y: Ints, patients: Ints, fold: int
-    ) -> HeldOut:
-        model = self.model
-        judgement = model.judge(encoded)
-        ballot, healthy = judgement.ballot, judgement.ballot.questions.healthy
-        rival_evidence, alone = ballot.tally.pooled[:, :-1], self._alone(judgement)
+    def examine(self, encoded: Encoded, rows: Ints, y: Ints, patients: Ints, fold: int) -> HeldOut:
+        """The rivals see every result, even if the model asks for only some."""
+        healthy = self.model.questions.healthy
+        panel = self.model.full_panel()
+        voted = panel.judge(encoded)
+        judgement = voted if panel is self.model else self.model.replay(encoded)
+        ballot, tally = voted.ballot, voted.ballot.tally
+        rival_evidence = tally.pooled[:, :-1]
+        alone = panel.rulings_alone(ballot) if self.solo else _as_voted(voted.decision, ballot.questions)
         if self.baseline is not None:
-            plain = self.baseline.ballot(encoded.values)
-            rival_evidence = np.concatenate([rival_evidence, plain.evidence[:, None]], axis=1)
-            alone.append(self.baseline.rule_.decide(plain))
-        # The same guards stand before every rival, so that their referrals can be compared.
-        rivals = [Judgement(ballot, each, judgement.doubts).decision for each in alone]
-        others = [model.with_budget(**each).judge(encoded, ballot).decision for each in self.budgets]
-        if isinstance(model, SequentialDiagnosis):  # the rivals have seen the full panel
-            paths = [replay_fold(model, X, model.classes_[y], patient_weights(patients, len(y)))]
-            judgement, diagnoses = paths[0].judgement, paths[0].diagnoses
-        else:
-            paths, diagnoses = (
-                [],
-                as_table(diagnosis_columns(judgement, model.rule_, model.classes_), X.index),
-            )
-        tally = judgement.ballot.tally
+            belief, decision = self.baseline.unguarded(encoded.values)
+            rival_evidence = np.concatenate([rival_evidence, belief.evidence[:, None]], axis=1)
+            alone.append(decision)
+        # The same guard stands before every rival, so that their referrals can be compared.
+        rivals = [decision.referring(voted.doubts) for decision in alone]
+        others = [panel.with_budget(budget).judge_ballot(encoded, ballot).decision for budget in self.budgets]
+        diagnoses = as_table(diagnosis_columns(self.model, judgement))
+        medians = (tally.lower[:, -1] + tally.upper[:, -1]) / 2
+        paths = []
+        if judgement.paths is not None:
+            weights = patient_weights(patients, len(y))
+            paths = [replayed(self.model, judgement, diagnoses, voted, y, weights)]
+            diagnoses = paths[0].diagnoses
+            medians = judgement.belief.evidence
         return HeldOut(
-            rows,
-            y,
-            patients,
-            np.full(len(y), fold),
-            diagnoses,
-            Verdicts.of([judgement.decision], y, healthy),
-            judgement.decision.candidates,
-            judgement.ballot.probabilities,
-            judgement.ballot.evidence,
-            np.isin(np.arange(len(y)), list(judgement.doubts)),
-            (tally.lower[:, -1] + tally.upper[:, -1]) / 2,
-            rival_evidence,
-            Verdicts.of(rivals, y, healthy),
-            Verdicts.of(others, y, healthy),
-            paths,
+            rows=rows,
+            y=y,
+            patients=patients,
+            folds=np.full(len(y), fold),
+            diagnoses=diagnoses,
+            verdicts=Verdicts.of([judgement.decision], y, healthy),
+            candidates=judgement.decision.candidates,
+            probabilities=judgement.belief.probabilities,
+            evidence=judgement.belief.evidence,
+            guarded=np.isin(np.arange(len(y)), list(judgement.doubts)),
+            medians=medians,
+            rival_evidence=rival_evidence,
+            rivals=Verdicts.of(rivals, y, healthy),
+            at_budgets=Verdicts.of(others, y, healthy),
+            paths=paths,
         )
-
-    def _alone(self, judgement: Judgement) -> list[Decision]:
-        """What each node would decide: at cut-offs of its own if `solo`, or else as it voted."""
-        ballot, votes = judgement.ballot, judgement.decision.votes
-        if not self.solo:
-            return [] if votes is None else [_as_decision(each, ballot.questions) for each in votes.T]
-        trained_on, truth = self.model._held_out
-        rule, decisions = copy.copy(self.model.rule_), []
-        for node in range(len(ballot.electorate.names)):
-            rule.fit(_only(trained_on, node), truth)
-            decisions.append(rule.decide(_only(ballot, node)))
-        return decisions
-
-
-def has_budget(model: DiagnosticEnsemble) -> bool:
-    """Whether a fitted model's rule has cut-offs that keep a budget."""
-    return isinstance(model.rule_, BudgetedMajority)
-
-
-def budgets_to_try(model: DiagnosticEnsemble) -> list[float]:
-    """None for a sequential model, which has its own trade-off, and would walk every path again for each."""
-    if isinstance(model, SequentialDiagnosis):
-        return []
-    return sorted({*BUDGETS, model.max_missed, model.max_false_alarms})
 
 
 def joined(parts: list[Any]) -> Any:
@@ -199,11 +172,8 @@ def joined(parts: list[Any]) -> Any:
     return type(first)(*(joined([getattr(part, each.name) for part in parts]) for each in fields(first)))
 
 
-def _only(ballot: Ballot, node: int) -> Ballot:
-    tally = ballot.tally
-    return replace(
-        ballot, tally=Tally(tally.lower[:, [node]], tally.upper[:, [node]], tally.pooled[:, [node]])
-    )
+def _as_voted(decision: Decision, questions: Questions) -> list[Decision]:
+    return [] if decision.votes is None else [_as_decision(votes, questions) for votes in decision.votes.T]
 
 
 def _as_decision(votes: Ints, questions: Questions) -> Decision:

@@ -5,11 +5,11 @@ from typing import Any
 
 import numpy as np
 
-from multialt.alternatives.scoring import sample_patients
 from multialt.arrays import Floats, Ints, patient_weights, row_blocks
-from multialt.ensemble.model import DiagnosticEnsemble
 from multialt.evaluation.intervals import mean
 from multialt.evaluation.probabilities import squared_errors
+from multialt.model.fitted import FittedModel
+from multialt.numerics.sampling import sample_patients
 
 MOST_TRIED = 40
 MOST_ROWS = 2_000
@@ -28,13 +28,14 @@ class Shuffled:
 
 
 def shuffle_columns(
-    model: DiagnosticEnsemble, tried: Ints, values: Floats, y: Ints, patients: Ints, part: float, seed: int
+    model: FittedModel, tried: Ints, values: Floats, y: Ints, patients: Ints, part: float, seed: int
 ) -> Shuffled:
     """Shuffle the `tried` columns one at a time. These rows are that `part` of all the held-out rows."""
+    panel = model.full_panel()
     sample = sample_patients(y, patients, max(20, round(MOST_ROWS * part)))
     sampled = np.bincount(y) / np.maximum(np.bincount(y[sample], minlength=y.max() + 1), 1)
     values, y, patients = values[sample], y[sample], patients[sample]
-    healthy, random = model.block_.questions.healthy, np.random.default_rng(seed)
+    healthy, random = model.questions.healthy, np.random.default_rng(seed)
     affordable = part * min(_WORK_ROWS, _WORK_CELLS / values.shape[1]) / (len(y) * len(tried))
     rounds = int(np.clip(affordable, 1, _MOST_ROUNDS))
     donors = np.concatenate([_others(len(y), random) for _ in range(rounds)])
@@ -43,11 +44,11 @@ def shuffle_columns(
         columns = tried[block]
         trials = np.tile(values, (len(columns), rounds, 1))
         trials[np.arange(len(columns)), :, columns] = values[:, columns][donors].T
-        probabilities = model.ballot(trials.reshape(-1, values.shape[1])).probabilities
+        probabilities = panel.weigh(trials.reshape(-1, values.shape[1])).probabilities
         truths = np.tile(y, len(columns) * rounds)
         errors[block] = squared_errors(probabilities, truths, healthy).reshape(len(columns), rounds, -1)
-    rises = errors.mean(axis=1) - squared_errors(model.ballot(values).probabilities, y, healthy)
-    names = model.schema_.names
+    rises = errors.mean(axis=1) - squared_errors(panel.weigh(values).probabilities, y, healthy)
+    names = model.schema.names
     return Shuffled([names[column] for column in tried], rises, patients, sampled[y])
 
 

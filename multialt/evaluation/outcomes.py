@@ -6,8 +6,8 @@ from typing import Any
 from scipy.special import betaincinv
 
 from multialt.arrays import Floats
-from multialt.ensemble.information import likelihood_ratio
 from multialt.evaluation.intervals import Measure, measure, undefined, wilson
+from multialt.model.information import likelihood_ratio
 from multialt.rules.base import HEALTHY, NEEDS_EXAM, OUTCOMES, SICK
 from multialt.rules.budget import patients_needed
 

@@ -30,7 +30,7 @@ def patients_table(study: Study) -> pd.DataFrame:
     """One line for each row of the cohort, in its order. With repeats it holds the first one's diagnosis."""
     cohort, held = study.cohort, study.held
     first = np.argsort(held.rows[: len(cohort.y)])
-    columns = {"row": cohort.rows, "truth": cohort.y}
+    columns = {"row": cohort.rows, "truth": cohort.labels}
     if study.scheme != "validation":
         columns["fold"] = np.array(study.fold_names, dtype=object)[held.folds[first]]
     table = pd.concat([pd.DataFrame(columns), held.diagnoses.iloc[first].reset_index(drop=True)], axis=1)

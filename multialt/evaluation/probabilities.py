@@ -4,10 +4,11 @@ import math
 from typing import Any
 
 import numpy as np
-from scipy.special import expit, logit
+from scipy.special import logit
 
 from multialt.arrays import Bools, Floats, Ints
 from multialt.evaluation.intervals import Measure, margin_of, mean, measure, undefined, wilson
+from multialt.numerics.logistic import fit_logistic, uncertainty
 
 THRESHOLDS = np.arange(1, 100) / 100
 _NEAREST_CERTAINTY = 1e-12
@@ -37,14 +38,14 @@ def calibration(probability: Floats, event: Bools, weights: Floats, patients: In
     if event.all() or not event.any():
         return dict.fromkeys(("slope", "intercept"), undefined("every patient had the same truth"))
     odds = logit(probability.clip(_NEAREST_CERTAINTY, 1 - _NEAREST_CERTAINTY))
-    ones = np.ones((len(odds), 1))
-    intercept = _last_coefficient(ones, odds, event, weights, patients)
+    ones = np.ones_like(odds)
+    intercept = _last_coefficient(ones[None], odds, event, weights, patients)
     if np.ptp(odds) < 1e-9:
         slope = undefined("every patient got the same probability")
     elif odds[event].min() >= odds[~event].max() or odds[event].max() <= odds[~event].min():
         slope = undefined("the probabilities separate the patients completely")
     else:
-        slope = _last_coefficient(np.column_stack([ones, odds]), 0 * odds, event, weights, patients)
+        slope = _last_coefficient(np.array([ones, odds]), 0 * odds, event, weights, patients)
     return {"slope": slope, "intercept": intercept}
 
 
@@ -78,17 +79,13 @@ def net_benefit(treated_above: Floats, sick: Bools, weights: Floats) -> Floats:
 
 
 def _last_coefficient(
-    design: Floats, offset: Floats, event: Bools, weights: Floats, patients: Ints
+    columns: Floats, offset: Floats, event: Bools, weights: Floats, patients: Ints
 ) -> Measure:
-    """Logistic regression by Newton's method, with a sandwich interval. statsmodels is slow to load."""
-    coefficients = np.zeros(design.shape[1])
-    for _ in range(200):
-        fitted = expit(design @ coefficients + offset)
-        inverse = np.linalg.pinv((design.T * (weights * fitted * (1 - fitted))) @ design)
-        influence = (design * (weights * (event - fitted))[:, None]) @ inverse
-        step = influence.sum(axis=0)
-        coefficients += step / max(1.0, np.abs(step).max() / (1 + np.abs(coefficients).max() / 2))
-        if np.abs(step).max() < 1e-9:
-            margin = margin_of(influence[:, -1], patients)
-            return measure(coefficients[-1], coefficients[-1] - margin, coefficients[-1] + margin)
-    return undefined("its estimate does not converge")
+    """The last column's coefficient in a logistic regression, with a sandwich interval."""
+    targets = event.astype(float)
+    coefficients, converged = fit_logistic(columns, targets, weights, offset=offset)
+    if not converged:
+        return undefined("its estimate does not converge")
+    _, influence = uncertainty(columns, targets, weights, coefficients @ columns + offset)
+    margin = margin_of(influence[:, -1], patients)
+    return measure(coefficients[-1], coefficients[-1] - margin, coefficients[-1] + margin)

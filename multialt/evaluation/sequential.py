@@ -9,12 +9,10 @@ import numpy as np
 import pandas as pd
 from numpy.typing import ArrayLike
 
-from multialt.arrays import Floats, Ints, Labels, fixed_generator
-from multialt.cohort.labels import match_label
-from multialt.ensemble.diagnoses import Judgement
+from multialt.arrays import Bools, Floats, Ints, fixed_generator
+from multialt.model.fitted import FittedModel
+from multialt.model.judgement import Judgement, Paths
 from multialt.rules.base import NEEDS_EXAM, OUTCOMES
-from multialt.sequential.advice import Replay
-from multialt.sequential.model import SequentialDiagnosis
 from multialt.sequential.policy import NO_TEST
 
 _CHANCES = (0.0, 0.01, 0.02, 0.05, 0.1, 0.2, 0.3, 0.5, 0.7, 1.0)
@@ -28,10 +26,8 @@ class Replayed:
 
     Attributes
     ----------
-    judgement : Judgement
-        At the end of each path.
     diagnoses : DataFrame
-        What `diagnose` says there, then the `path`, its number of `tests` and its `cost`.
+        What `diagnose` says at the end of each path, then the `path`, its number of `tests` and its `cost`.
     measures : dict
         Each row's `cost`, `tests` and whether it was `referred` or `forced`. With `full_` in front, the same
         for every test that the row has and the ensemble's outcome.
@@ -41,7 +37,6 @@ class Replayed:
         Whether each row's path has each test.
     """
 
-    judgement: Judgement
     diagnoses: pd.DataFrame
     weights: Floats
     measures: dict[str, Floats]
@@ -53,38 +48,45 @@ class Replayed:
     differential: bool
 
 
-def replay_fold(
-    model: SequentialDiagnosis, X: pd.DataFrame, y: ArrayLike, weights: Floats | None = None
+def replayed(
+    model: FittedModel,
+    judgement: Judgement,
+    diagnoses: pd.DataFrame,
+    full: Judgement,
+    y: Ints,
+    weights: Floats,
 ) -> Replayed:
-    """Follow the advice for labelled patients whom `model` never learnt from. `weights` weigh the rows."""
-    replay, prices, encoded = model.replay(X), model.prices_, model.schema_.encode(X)
-    counts, present = (replay.tests != NO_TEST).sum(axis=1), ~np.isnan(encoded.values)
-    paths = [
-        " > ".join(prices.names[test] for test in row if test != NO_TEST) for row in replay.tests.tolist()
-    ]
-    ordered = np.zeros((len(X), len(prices.names) + 1), dtype=bool)
-    np.put_along_axis(ordered, replay.tests, True, axis=1)
+    """Sum up the paths of labelled rows, beside the `full` panel's judgement of them."""
+    paths, exams = judgement.paths, model.describe().exams
+    assert paths is not None
+    assert exams is not None
+    prices = exams.prices
+    counts = (paths.tests != NO_TEST).sum(axis=1)
+    present = ~np.isnan(full.encoded.values)
+    referred = judgement.decision.outcomes == NEEDS_EXAM
+    told = [" > ".join(prices.names[test] for test in row if test != NO_TEST) for row in paths.tests.tolist()]
+    ordered = np.zeros((len(y), len(prices.names) + 1), dtype=bool)
+    np.put_along_axis(ordered, paths.tests, True, axis=1)
     measures = {
-        "cost": replay.cost,
+        "cost": paths.cost,
         "tests": counts,
-        "referred": replay.judgement.decision.outcomes == NEEDS_EXAM,
-        "forced": replay.diagnoses.get("forced", np.zeros(len(X))),
+        "referred": referred,
+        "forced": diagnoses.get("forced", np.zeros(len(y))),
         "full_cost": prices.spent(present),
         "full_tests": (present & (prices.cost > 0)).sum(axis=1),
-        "full_referred": model.judge(encoded).decision.outcomes == NEEDS_EXAM,
+        "full_referred": full.decision.outcomes == NEEDS_EXAM,
     }
-    own = model.policy_.min_chance
+    chances = [exams.min_chance, *(chance for chance in _CHANCES if chance > exams.min_chance)]
     return Replayed(
-        replay.judgement,
-        replay.diagnoses.assign(path=paths, tests=counts, cost=replay.cost),
-        np.ones(len(X)) if weights is None else weights,
-        {name: np.asarray(each, dtype=float) for name, each in measures.items()},
-        {chance: _giving_up(replay, counts, chance) for chance in [own, *(c for c in _CHANCES if c > own)]},
-        pd.DataFrame(ordered[:, :-1], columns=prices.names),
-        dict(zip(prices.names, prices.cost.tolist(), strict=True)),
-        prices.full,
-        _traces(model, replay, counts, np.asarray(y)),
-        model.differential,
+        diagnoses=diagnoses.assign(path=told, tests=counts, cost=paths.cost),
+        weights=weights,
+        measures={name: np.asarray(each, dtype=float) for name, each in measures.items()},
+        curve={chance: _giving_up(paths, referred, counts, chance) for chance in chances},
+        ordered=pd.DataFrame(ordered[:, :-1], columns=prices.names),
+        prices=dict(zip(prices.names, prices.cost.tolist(), strict=True)),
+        full_price=prices.full,
+        traces=_traces(judgement, counts, y),
+        differential=model.questions.healthy is None,
     )
 
 
@@ -121,11 +123,11 @@ def summarise_paths(parts: Sequence[Replayed]) -> dict[str, Any]:
     }
 
 
-def _giving_up(replay: Replay, counts: Ints, chance: float) -> tuple[Floats, Floats]:
+def _giving_up(paths: Paths, referred: Bools, counts: Ints, chance: float) -> tuple[Floats, Floats]:
     """A higher `min_chance` only cuts a path short, so one replay gives every point of the curve."""
-    stop = ((replay.worth < chance) | (np.arange(replay.worth.shape[1]) == counts[:, None])).argmax(axis=1)
-    referred = (stop < counts) | (replay.judgement.decision.outcomes == NEEDS_EXAM)
-    return replay.spent[np.arange(len(stop)), stop], referred.astype(float)
+    stop = ((paths.worth < chance) | (np.arange(paths.worth.shape[1]) == counts[:, None])).argmax(axis=1)
+    referred = (stop < counts) | referred
+    return paths.spent[np.arange(len(stop)), stop], referred.astype(float)
 
 
 def _usual_paths(diagnoses: pd.DataFrame, weights: Floats) -> list[dict[str, Any]]:
@@ -150,19 +152,18 @@ def _usual_paths(diagnoses: pd.DataFrame, weights: Floats) -> list[dict[str, Any
     return found
 
 
-def _traces(model: SequentialDiagnosis, replay: Replay, counts: Ints, y: Labels) -> list[dict[str, Any]]:
+def _traces(judgement: Judgement, counts: Ints, y: Ints) -> list[dict[str, Any]]:
     """The paths of a few rows, drawn from each class in turn. An endless bound is None."""
     shuffled = fixed_generator().permutation(len(y))
     turns = pd.Series(y[shuffled]).groupby(y[shuffled]).cumcount().to_numpy()
-    healthy = model.policy_.questions.healthy
     return [
         {
-            "sick": healthy is None or match_label(y[row], model.classes_) != healthy,
-            "outcome": OUTCOMES[replay.judgement.decision.outcomes[row]],
+            "sick": y[row] != judgement.questions.healthy,
+            "outcome": OUTCOMES[judgement.decision.outcomes[row]],
             **{
                 name: [
                     round(v, 3) if np.isfinite(v) else None
-                    for v in getattr(replay, name)[row, : counts[row] + 1].tolist()
+                    for v in getattr(judgement.paths, name)[row, : counts[row] + 1].tolist()
                 ]
                 for name in ("spent", "evidence", "low", "high")
             },

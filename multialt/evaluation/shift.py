@@ -6,20 +6,20 @@ import numpy as np
 from scipy.special import ndtri
 
 from multialt.arrays import Floats
-from multialt.ensemble.model import DiagnosticEnsemble
+from multialt.model.fitted import FittedModel
 
 NOTABLE_DIFFERENCE = 0.25
 NOTABLE_SHARE = 0.05
 
 
-def shifts(model: DiagnosticEnsemble, values: Floats, unread: Floats, patients: int) -> list[dict[str, Any]]:
+def shifts(model: FittedModel, values: Floats, unread: Floats, patients: int) -> list[dict[str, Any]]:
     """Compare each column with training, the most shifted first.
 
     `unread` is each column's share of cells that the model cannot read, such as new categories. A column has
     `shifted` if its mean moved by a quarter of a standard deviation and by more than chance allows over all
     columns, or if one value in twenty is implausible or unread, or if it was not measured at all.
     """
-    guard, difference = model.guard_, _differences(model, values)
+    guard, difference = model.guard, _differences(model, values)
     strange = ((values < guard.plausible[0]) | (values > guard.plausible[1])).mean(axis=0) + unread
     blank = np.isnan(values).mean(axis=0) - unread
     # The training cohort's size is not kept, so its mean is taken to be as uncertain as this one's.
@@ -28,7 +28,7 @@ def shifts(model: DiagnosticEnsemble, values: Floats, unread: Floats, patients: 
     shifted = (size > max(NOTABLE_DIFFERENCE, chance)) | (strange >= NOTABLE_SHARE) | (blank == 1)
     return [
         {
-            "feature": guard.names[column],
+            "feature": model.schema.columns[column].name,
             "difference": difference[column],
             "implausible": strange[column],
             "missing": blank[column],
@@ -38,13 +38,13 @@ def shifts(model: DiagnosticEnsemble, values: Floats, unread: Floats, patients: 
     ]
 
 
-def _differences(model: DiagnosticEnsemble, values: Floats) -> Floats:
+def _differences(model: FittedModel, values: Floats) -> Floats:
     """The change in each mean, in training's standard deviations; of categories, the largest change.
 
     The model's preparations hold training's means. A column that none of them standardises gets NaN.
     """
     found = np.full(values.shape[1], np.nan)
-    for preparation in model.block_.preparations:
+    for preparation in {id(each.preparation): each.preparation for each in model.describe().members}.values():
         if preparation.scale == "none":
             continue
         count, columns = (

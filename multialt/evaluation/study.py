@@ -1,15 +1,17 @@
 """Everything that was observed in an evaluation or a validation, before it is measured."""
 
 from dataclasses import dataclass, field
+from functools import cached_property
 from typing import Any, Literal
 
-from multialt.arrays import Floats, Ints
+from multialt.arrays import Ints
 from multialt.cohort.cohort import Cohort
-from multialt.cohort.schema import Schema
 from multialt.config.settings import Config
-from multialt.ensemble.model import DiagnosticEnsemble
-from multialt.evaluation.held_out import HeldOut, has_budget
+from multialt.evaluation.held_out import HeldOut
 from multialt.evaluation.importance import Shuffled
+from multialt.model.description import Description
+from multialt.model.fitted import FittedModel
+from multialt.notices import Notice
 from multialt.rules.ballot import Questions
 
 Scheme = Literal["cross-validation", "leave-one-site-out", "validation"]
@@ -21,10 +23,10 @@ class Study:
 
     Attributes
     ----------
-    model : DiagnosticEnsemble
+    model : FittedModel
         The one that is described: fitted to the whole cohort, or the frozen one.
-    schema, values, y
-        The cohort in the encoded form.
+    y : ndarray
+        Each row's place among the model's classes.
     subgroups : dict
         For each column, its levels' names and each row's level, or -1.
     fold_names : list of str
@@ -38,9 +40,7 @@ class Study:
     scheme: Scheme
     config: Config
     cohort: Cohort
-    model: DiagnosticEnsemble
-    schema: Schema
-    values: Floats
+    model: FittedModel
     y: Ints
     subgroups: dict[str, tuple[list[str], Ints]]
     held: HeldOut
@@ -48,18 +48,24 @@ class Study:
     fold_names: list[str]
     repeats: int = 1
     budgets: list[float] = field(default_factory=list)
-    notices: list[str] = field(default_factory=list)
-    warnings: list[str] = field(default_factory=list)
+    notices: list[Notice] = field(default_factory=list)
+    warnings: list[Notice] = field(default_factory=list)
     extras: dict[str, Any] = field(default_factory=dict)
 
     @property
     def questions(self) -> Questions:
-        return self.model.block_.questions
+        return self.model.questions
+
+    @cached_property
+    def described(self) -> Description:
+        return self.model.describe()
 
     @property
     def max_missed(self) -> float | None:
-        return self.model.max_missed if has_budget(self.model) else None
+        budget = self.described.budget
+        return None if budget is None else budget.max_missed
 
     @property
     def max_false_alarms(self) -> float | None:
-        return self.model.max_false_alarms if has_budget(self.model) and not self.model.differential else None
+        budget = self.described.budget
+        return None if budget is None or self.questions.healthy is None else budget.max_false_alarms

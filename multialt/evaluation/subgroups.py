@@ -8,14 +8,16 @@ import pandas as pd
 
 from multialt.arrays import Bools, Floats, Ints
 from multialt.cohort.cohort import Cohort
-from multialt.cohort.labels import match_label
-from multialt.cohort.schema import Column, Schema
+from multialt.cohort.intake import THE_SITE
 from multialt.errors import CohortError
 from multialt.evaluation.discrimination import Comparison
 from multialt.evaluation.intervals import Measure, mean, share, undefined, weights_among
 from multialt.evaluation.outcomes import NO_HEALTHY, NO_SICK, against_budget
 from multialt.evaluation.study import Study
 from multialt.rules.base import HEALTHY, NEEDS_EXAM, SICK
+from multialt.schema.labels import match_label
+from multialt.schema.schema import Column, Schema
+from multialt.tables.frames import table_of
 
 Levels = tuple[list[str], Ints]
 MOST_LEVELS = 50
@@ -23,14 +25,13 @@ NO_HEALTHY_CLASS = "no class is healthy"
 _SMALL, _MOST_DEFAULTS, _MOST_AS_NUMBERS = 6, 16, 12
 
 
-def find_subgroups(
-    cohort: Cohort, schema: Schema, values: Floats, cutoffs_by: str | None
-) -> dict[str, Levels]:
+def find_subgroups(cohort: Cohort, cutoffs_by: str | None) -> dict[str, Levels]:
     """The chosen columns or else the small categorical ones; and always the site and `cutoffs_by`."""
-    found = {str(name): _chosen(str(name), cells) for name, cells in cohort.subgroups.items()}
+    schema, values = cohort.schema, cohort.values
+    found = {str(name): _chosen(name, pd.Series(cells)) for name, cells in cohort.subgroups.items()}
     places = [] if cutoffs_by is None else [match_label(cutoffs_by, schema.names)]
     if not found:
-        sizes = np.array([len(column.categories or ()) for column in schema.columns])
+        sizes = schema.levels
         is_flag = ((values[:1000] == 0) | (values[:1000] == 1) | np.isnan(values[:1000])).all(axis=0)
         places += np.flatnonzero(np.where(sizes, sizes <= _SMALL, is_flag))[:_MOST_DEFAULTS].tolist()
     for place in places:
@@ -42,7 +43,7 @@ def find_subgroups(
     if cohort.sites is not None:
         codes, names = pd.factorize(cohort.sites, sort=True)
         found = {
-            next(n for n, why in cohort.left_out.items() if why == "the site"): (list(names), codes)
+            next(n for n, why in cohort.left_out.items() if why == THE_SITE): (list(names), codes)
         } | found
     return found
 
@@ -126,8 +127,8 @@ def _measured(column: Column, cells: Floats) -> Levels:
 def _chosen(name: str, cells: "pd.Series[Any]") -> Levels:
     """A number with many values is cut at its quartiles."""
     codes, names = pd.factorize(cells, sort=True)
-    numbers = Schema([Column(name)]).encode(cells.to_frame(name))
-    if len(names) > _MOST_AS_NUMBERS and not numbers.doubts:
+    numbers = Schema([Column(name)]).encode(table_of(cells.to_frame(name)))
+    if len(names) > _MOST_AS_NUMBERS and numbers.faults is None:
         known = numbers.values[:, 0]
         cuts = np.unique(np.nanquantile(known, [0.25, 0.5, 0.75], method="lower"))
         between = [f"over {low:g}, up to {high:g}" for low, high in itertools.pairwise(cuts)]

@@ -8,11 +8,10 @@ from importlib import metadata
 from typing import Any
 
 import numpy as np
+import pandas as pd
 
 from multialt import registry
 from multialt.arrays import Floats
-from multialt.ensemble import information
-from multialt.errors import listed
 from multialt.evaluation import comparison, curves, outcomes, probabilities, subgroups
 from multialt.evaluation.description import baseline_table
 from multialt.evaluation.discrimination import mean_auc
@@ -21,6 +20,8 @@ from multialt.evaluation.intervals import share, undefined
 from multialt.evaluation.patients import doubtful_labels
 from multialt.evaluation.sequential import summarise_paths
 from multialt.evaluation.study import Study
+from multialt.model import information
+from multialt.notices import Notice, shared_texts
 from multialt.rules.base import OUTCOMES
 
 Summary = dict[str, Any]
@@ -59,18 +60,18 @@ def summarise(study: Study) -> Summary:
         "doubtful_labels": int(doubtful_labels(study).sum()),
         "evidence": curves.evidence_by_truth(study),
         "roc": curves.roc_curves(study, comparisons, ranked),
-        "baseline": baseline_table(study.schema, study.values, study.y, questions.classes),
+        "baseline": baseline_table(study.cohort.schema, study.cohort.values, study.y, questions.classes),
         **({"sequential": summarise_paths(held.paths)} if held.paths else {}),
         **study.extras,
         "rerun": _rerun(study),
     }
-    summary["warnings"] = _warnings(study, summary, table)
+    summary["warnings"] = shared_texts([*study.cohort.warnings, *_warnings(study, summary, table)])
     return {key: _plain(value) for key, value in summary.items()}
 
 
 def _account(study: Study) -> Summary:
     """What was studied, and how."""
-    cohort, model, questions = study.cohort, study.model, study.questions
+    cohort, model, questions = study.cohort, study.described, study.questions
     counts = np.bincount(study.y, minlength=len(questions.classes))
     return {
         "scheme": study.scheme,
@@ -80,25 +81,25 @@ def _account(study: Study) -> Summary:
         "target": cohort.target,
         "classes": dict(zip(questions.classes, counts.tolist(), strict=True)),
         "healthy": None if questions.healthy is None else questions.classes[questions.healthy],
-        "features": study.schema.names,
+        "features": study.cohort.schema.names,
         "left_out": cohort.left_out,
-        "blank_cells": float(np.isnan(study.values).mean()),
+        "blank_cells": float(np.isnan(study.cohort.values).mean()),
         "folds": None if study.scheme == "validation" else len(study.fold_names) // study.repeats,
         "repeats": study.repeats,
         "model": {
             "rule": model.rule,
-            "rule_options": model.rule_options or {},
+            "rule_options": model.rule_options,
             "max_missed": study.max_missed,
             "max_false_alarms": study.max_false_alarms,
-            "confidence": model.confidence,
-            "weights": "learned" if model.block_.learns_weights else "given",
+            "confidence": None if model.budget is None else model.budget.confidence,
+            "weights": "learned" if model.learns_weights else "given",
             "cutoffs_by": model.cutoffs_by,
-            "bounds": getattr(model, "bounds", None),
-            "scales": sorted({each.scale for each in model.block_.preparations}),
-            "prevalence": model.prevalence_,
-            "promises": getattr(model.rule_, "promises_", []),
+            "bounds": None if model.exams is None else model.exams.bounds,
+            "scales": sorted({member.preparation.scale for member in model.members}),
+            "prevalence": model.prevalence,
+            "promises": model.promises,
         },
-        "notices": [*cohort.notices, *study.notices],
+        "notices": shared_texts([*cohort.notices, *study.notices]),
         "warnings": [],
     }
 
@@ -135,7 +136,11 @@ def _probability_measures(study: Study, scores: Floats) -> Summary:
         judged_at = stated if stated is not None and 0 < observed < 1 else observed
         if judged_at != observed:
             weights = probabilities.at_prevalence(weights, event, judged_at)
-        found["prevalence"] = {"cohort": observed, "model": study.model.prevalence_, "judged_at": judged_at}
+        found["prevalence"] = {
+            "cohort": observed,
+            "model": study.described.prevalence,
+            "judged_at": judged_at,
+        }
         found["decision_curve"] = curves.decision_curve(study, probability, event, weights)
     calibration = probabilities.calibration(probability, event, weights, held.patients)
     if not held.evidence.any():
@@ -161,10 +166,12 @@ def _rerun(study: Study) -> Summary:
     }
 
 
-def _warnings(study: Study, summary: Summary, table: Floats) -> list[str]:
+def _warnings(study: Study, summary: Summary, table: Floats) -> list[Notice]:
     measured = information.uninformative(table) if study.questions.healthy is not None else []
-    topics = {warning.partition(":")[0] for warning in measured}
-    own = [warning for warning in study.model.warnings_ if warning.partition(":")[0] not in topics]
+    remeasured = [notice.values["outcome"] for notice in measured]
+    own = [
+        n for n in study.model.notices if n.code != "uninformative" or n.values["outcome"] not in remeasured
+    ]
     groups = {
         f"{c} = {level}": each for c, levels in summary["subgroups"].items() for level, each in levels.items()
     }
@@ -180,8 +187,9 @@ def _warnings(study: Study, summary: Summary, table: Floats) -> list[str]:
             for name, each in places.items()
             if each.get(rate, {}).get("verdict") == outcomes.BROKEN
         ]
-        broken += [f"The budget for {words} is broken for {listed(over, 6)}."] * bool(over)
-    return [*study.cohort.warnings, *study.warnings, *own, *measured, *broken]
+        if over:
+            broken.append(Notice.of("broken-budget", rate=words, places=over))
+    return [*study.warnings, *own, *measured, *broken]
 
 
 def _plain(value: Any) -> Any:
@@ -196,4 +204,6 @@ def _plain(value: Any) -> Any:
         return float(f"{value:.12g}") if math.isfinite(value) else None
     if isinstance(value, os.PathLike):
         return os.path.basename(value)  # noqa: PTH119
+    if isinstance(value, pd.DataFrame):
+        return _plain(value.to_dict("list"))
     return value if value is None or isinstance(value, str | int) else repr(value)

@@ -10,7 +10,7 @@ from typing import Any
 import joblib
 
 from multialt.config.settings import Config
-from multialt.ensemble.block import Progress
+from multialt.ensemble.scorers import Progress
 from multialt.errors import ConfigError, PluginError, import_extra
 from multialt.parallel import worker_count
 

@@ -10,13 +10,13 @@ from pathlib import Path
 
 import pandas as pd
 
-from multialt.cohort.writing import write_table
-from multialt.ensemble.model import DiagnosticEnsemble
 from multialt.errors import OutputError
+from multialt.estimators.base import Estimator
 from multialt.evaluation.summary import Summary
 from multialt.files import PathLike, refuse_foreign, refuse_overwriting, replacing
 from multialt.report import page, wording
 from multialt.report.frames import frames
+from multialt.tables.writing import write_table
 
 SUMMARY, PATIENTS, REPORT = "summary.json", "patients.csv", "report.html"
 _OUR_MARKS = {SUMMARY: [b'"scheme"'], PATIENTS: [b"truth", b"likelihood_ratio"], REPORT: [b"multialt"]}
@@ -53,7 +53,7 @@ class Result:
 
     summary: Summary
     patients: pd.DataFrame
-    model: DiagnosticEnsemble
+    model: Estimator
     inputs: list[PathLike]
 
     @cached_property

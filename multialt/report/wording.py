@@ -1,7 +1,5 @@
 """Numbers as text, and the answer in three sentences."""
 
-import re
-
 from multialt.evaluation.intervals import Measure
 from multialt.evaluation.outcomes import ABOVE, BROKEN
 from multialt.evaluation.summary import Summary
@@ -69,14 +67,6 @@ def answer(summary: Summary) -> list[str]:
         f"Of {who}, {1 - referred:.0%} were decided and {referred:.0%} were referred for a further exam."
     )
     return [decided, _errors(summary), _verdict(summary)]
-
-
-def shareable(remark: str) -> str:
-    """A warning or notice without the values of the cells that it points to."""
-    if found := re.fullmatch(r"(.*?): (.* \(row [\d,]+\))(?: and [\d,]+ more)?\. (New patients.*)", remark):
-        columns = dict.fromkeys(re.findall(r"(?:^|, )(.+?) \S+ \(row [\d,]+\)", found[2]))
-        return f"{found[1]}: some values of {', '.join(columns)} (see summary.json). {found[3]}"
-    return re.sub(r"cells such as .* \(row [\d,]+\) (are read as [^,]+), .*", r"some cells \1.", remark)
 
 
 def design(summary: Summary) -> str:

@@ -6,11 +6,10 @@ import numpy as np
 
 from multialt.arrays import Bools, Floats, Ints, against_rest, patient_weights
 from multialt.rules.electorate import Electorate, Tally
-from multialt.state import PlainState
 
 
 @dataclass(eq=False)
-class Questions(PlainState, part="questions"):
+class Questions:
     """The yes-or-no questions that evidence answers.
 
     With a healthy class, question 0 is "sick?". If there are several diseases, one question follows for each:
@@ -57,6 +56,20 @@ class Questions(PlainState, part="questions"):
 
 
 @dataclass(eq=False)
+class Strata:
+    """The subgroups that have cut-offs of their own: the place of their `column`, if any, and their names."""
+
+    column: int | None
+    names: list[str]
+
+    def of(self, values: Floats) -> Ints:
+        """Each encoded row's subgroup, or -1 if it is blank."""
+        if self.column is None:
+            return np.zeros(len(values), dtype=np.intp)
+        return np.nan_to_num(values[:, self.column], nan=-1).astype(np.intp)
+
+
+@dataclass(eq=False)
 class Ballot:
     """How the alternatives see some rows. While a rule learns, each row was held out.
 
@@ -76,6 +89,12 @@ class Ballot:
         Each alternative's own `predict` as a class index, if the rule `uses_choices`.
     strata : ndarray of shape (n_rows,)
         Each row's subgroup for `cutoffs_by`, or -1 if it is unknown; otherwise 0.
+
+    Examples
+    --------
+    >>> import multialt
+    >>> def chance_of_sickness(ballot: multialt.Ballot):
+    ...     return 1 - ballot.probabilities[:, ballot.questions.healthy]
     """
 
     questions: Questions
@@ -90,7 +109,25 @@ class Ballot:
 
 @dataclass(eq=False)
 class Truth:
-    """The training rows' class indices `y`, their patients `groups` (or None), and the strata's names."""
+    """What is known of the rows that a rule learns from.
+
+    Attributes
+    ----------
+    y : ndarray of shape (n_rows,)
+        Each row's place in `ballot.questions.classes`.
+    groups : ndarray of shape (n_rows,) or None
+        Each row's patient, from 0. None if each row is a patient of its own.
+    strata : list of str
+        The name of each subgroup in `ballot.strata`; one empty name without `cutoffs_by`.
+
+    Examples
+    --------
+    >>> import numpy as np
+    >>> from multialt import Truth
+    >>> truth = Truth(y=np.array([1, 1, 0]), groups=np.array([0, 0, 1]), strata=[""])
+    >>> truth.weights(truth.y == 1)
+    array([0.5, 0.5])
+    """
 
     y: Ints
     groups: Ints | None

@@ -1,12 +1,14 @@
 """The base of decision rules, and what they answer."""
 
 from abc import ABC, abstractmethod
+from collections.abc import Collection, Sequence
 from dataclasses import dataclass
 from typing import ClassVar
 
 import numpy as np
 
 from multialt.arrays import Bools, Ints
+from multialt.notices import Notice
 from multialt.rules.ballot import Ballot, Questions, Truth
 from multialt.state import PlainState
 
@@ -34,6 +36,14 @@ class Decision:
     votes : ndarray of shape (n_rows, n_nodes - 1), optional
         How each alternative and nested block voted, in the same codes; `NEEDS_EXAM` reads "unsure".
         In differential diagnosis, 3 + i is a vote for class i.
+
+    Examples
+    --------
+    >>> import numpy as np
+    >>> from multialt import Decision
+    >>> outcomes = np.array([Decision.HEALTHY, Decision.NEEDS_EXAM])
+    >>> Decision(outcomes, candidates=np.array([[True, False], [True, True]])).outcomes
+    array([0, 2])
     """
 
     HEALTHY: ClassVar[int] = HEALTHY
@@ -53,14 +63,37 @@ class Decision:
             raise ValueError("its candidates must be true or false for each row and class")
         return self
 
+    def referring(self, rows: Collection[int]) -> "Decision":
+        """A copy in which these rows need an exam, with no class ruled out."""
+        if not rows:
+            return self
+        outcomes, candidates = self.outcomes.copy(), self.candidates.copy()
+        outcomes[list(rows)] = NEEDS_EXAM
+        candidates[list(rows)] = True
+        return Decision(outcomes, candidates, self.votes)
+
 
 class Rule(PlainState, ABC):
-    """Base of a decision rule. Options are dataclass fields, and what `fit` learns goes in attributes."""
+    """Base of a decision rule. Options are dataclass fields, and what `fit` learns goes in attributes.
+
+    Examples
+    --------
+    >>> import numpy as np
+    >>> import multialt
+    >>> class NeverClears(multialt.Rule):
+    ...     def decide(self, ballot):
+    ...         left = ballot.probabilities > 0.01
+    ...         could_be_healthy = left[:, ballot.questions.healthy]
+    ...         outcomes = np.where(could_be_healthy, multialt.Decision.NEEDS_EXAM, multialt.Decision.SICK)
+    ...         return multialt.Decision(outcomes, left)
+    >>> NeverClears().grounds(multialt.Decision.SICK)
+    'The rule finds the patient sick'
+    """
 
     #: Whether the rule counts each alternative's own `predict`, not its calibrated evidence.
     uses_choices: ClassVar[bool] = False
 
-    def fit(self, ballot: Ballot, truth: Truth) -> list[str]:
+    def fit(self, ballot: Ballot, truth: Truth) -> Sequence[str | Notice]:
         """Learn from the training rows' held-out `ballot`, and return any warnings for the user."""
         return []
 

@@ -1,7 +1,7 @@
 """The arithmetic of an error budget: which order statistic keeps it, and what that promises."""
 
 import math
-from typing import Annotated
+from typing import Annotated, NamedTuple
 
 import numpy as np
 from pydantic import Field
@@ -12,6 +12,14 @@ from multialt.arrays import Floats
 Rate = Annotated[float, Field(ge=0, lt=1)]
 Confidence = Annotated[float, Field(gt=0, lt=1)]
 MARGIN = 0.5  # the least evidence that decides anyone: a likelihood ratio of 1.65
+
+
+class Budget(NamedTuple):
+    """The error rates that a user accepts. Each holds on average, or else with that `confidence`."""
+
+    max_missed: float
+    max_false_alarms: float
+    confidence: float | None = None
 
 
 def rank(patients: int, budget: float, confidence: float | None) -> int:

@@ -6,10 +6,12 @@ from typing import Any
 
 import numpy as np
 
-from multialt.arrays import Bools, Floats
+from multialt.arrays import Bools, Floats, Ints
+from multialt.notices import Notice
 from multialt.rules import budget
-from multialt.rules.ballot import Ballot, Truth
+from multialt.rules.ballot import Ballot, Questions, Truth
 from multialt.rules.base import MAJORITY_GROUNDS, NEEDS_EXAM, Decision, Rule, conclude
+from multialt.rules.budget import Budget, Confidence, Rate
 
 _TIE = 1e-7  # a patient who ties with a cut-off does not pass it, however the last digits round
 
@@ -36,27 +38,44 @@ class BudgetedMajority(Rule):
         set its cut-off, and a 95% `upper_bound` on this model's true rate.
     """
 
-    max_missed: budget.Rate = 0.05
-    max_false_alarms: budget.Rate = 0.05
-    confidence: budget.Confidence | None = None
+    max_missed: Rate = 0.05
+    max_false_alarms: Rate = 0.05
+    confidence: Confidence | None = None
 
-    def fit(self, ballot: Ballot, truth: Truth) -> list[str]:
-        questions, answers = ballot.questions, ballot.questions.answers(truth.y)
+    @property
+    def budget(self) -> Budget:
+        return Budget(self.max_missed, self.max_false_alarms, self.confidence)
+
+    def fit(self, ballot: Ballot, truth: Truth) -> list[Notice]:
+        tally = ballot.tally
+        return self.set_cutoffs(
+            ballot.questions, tally.upper[:, -1], tally.lower[:, -1, 0], ballot.strata, truth
+        )
+
+    def set_cutoffs(
+        self, questions: Questions, clearing: Floats, alarming: Floats, strata: Ints, truth: Truth
+    ) -> list[Notice]:
+        """Set the cut-offs on held-out rows.
+
+        A row would have each question answered no if `clearing`, shape (n_rows, n_questions), were below its
+        low cut-off, and would be called sick if `alarming` were above the high one.
+        """
+        answers = questions.answers(truth.y)
         names = ["sick"] * (questions.count - len(questions.diseases))
         names += [questions.classes[c] for c in questions.diseases] if questions.count > 1 else ["sick"]
         self.low_ = np.empty((len(truth.strata), questions.count))
         self.high_ = np.full(len(truth.strata), np.inf)
         self.promises_: list[dict[str, Any]] = []
-        warnings: list[str] = []
+        warnings: list[Notice] = []
         for stratum, where in enumerate(truth.strata):
-            inside = ballot.strata == stratum
+            inside = strata == stratum
             for question, name in enumerate(names):
                 rate = "missed" if question == 0 and questions.healthy is not None else "ruled_out"
-                evidence, rows = ballot.tally.upper[:, -1, question], inside & answers[:, question]
+                evidence, rows = clearing[:, question], inside & answers[:, question]
                 among = f"{'class ' * name[:1].isdigit()}{name} patients {where}".strip()
                 self.low_[stratum, question] = self._cutoff(rate, among, evidence, rows, truth, warnings)
             if questions.healthy is not None:
-                evidence, rows = -ballot.tally.lower[:, -1, 0], inside & ~answers[:, 0]
+                evidence, rows = -alarming, inside & ~answers[:, 0]
                 among = f"healthy patients {where}".strip()
                 self.high_[stratum] = -self._cutoff("false_alarms", among, evidence, rows, truth, warnings)
         return warnings
@@ -70,14 +89,18 @@ class BudgetedMajority(Rule):
         return MAJORITY_GROUNDS[outcome]
 
     def decide(self, ballot: Ballot) -> Decision:
+        return self.at_cutoffs(ballot.questions, ballot.tally.upper, ballot.tally.lower, ballot.strata)
+
+    def at_cutoffs(self, questions: Questions, clearing: Floats, alarming: Floats, strata: Ints) -> Decision:
+        """Decide by evidence of the shape (n_rows, n_nodes, n_questions), the last node's being final."""
         # A patient of unknown subgroup, -1, takes the last row: the most cautious cut-offs.
-        low = np.concatenate([self.low_, self.low_.min(axis=0, keepdims=True)])[ballot.strata]
-        high = np.concatenate([self.high_, self.high_.max(keepdims=True)])[ballot.strata]
-        no = ballot.tally.upper < low[:, None, :] - _TIE
-        return conclude(ballot.questions, no, ballot.tally.lower > high[:, None, None] + _TIE)
+        low = np.concatenate([self.low_, self.low_.min(axis=0, keepdims=True)])[strata]
+        high = np.concatenate([self.high_, self.high_.max(keepdims=True)])[strata]
+        no = clearing < low[:, None, :] - _TIE
+        return conclude(questions, no, alarming > high[:, None, None] + _TIE)
 
     def _cutoff(
-        self, rate: str, among: str, evidence: Floats, rows: Bools, truth: Truth, warnings: list[str]
+        self, rate: str, among: str, evidence: Floats, rows: Bools, truth: Truth, warnings: list[Notice]
     ) -> float:
         allowed = self.max_false_alarms if rate == "false_alarms" else self.max_missed
         weights = truth.weights(rows)
@@ -99,22 +122,13 @@ class BudgetedMajority(Rule):
         )
         return budget.low_cutoff(evidence[rows], weights, k)
 
-    def _too_few(self, rate: str, among: str, patients: int, allowed: float, k: int) -> str:
+    def _too_few(self, rate: str, among: str, patients: int, allowed: float, k: int) -> Notice:
         tightest = math.ceil(1000 * budget.tightest_budget(patients, self.confidence)) / 1000
+        facts = {"among": among, "patients": patients, "tightest": tightest, "budget": allowed}
         if k:
-            return (
-                f"There are only {patients} {among}: the disease may be wrongly ruled out in up to "
-                f"{tightest:.1%} of those who have it, not {allowed:.1%}."
-            )
-        outcome, option = (
-            ("sick", "max_false_alarms") if rate == "false_alarms" else ("healthy", "max_missed")
-        )
-        needs = (
-            f"needs {budget.patients_needed(allowed, self.confidence)}"
-            if allowed
-            else "is beyond any number of"
-        )
-        return (
-            f"Nobody can be called {outcome}: a budget of {allowed:.1%} {needs} {among}, and there are "
-            f"{patients}. The tightest {option} that they support is {tightest:g}."
-        )
+            return Notice("rare-disease", values=facts)
+        facts["outcome"] = "sick" if rate == "false_alarms" else "healthy"
+        facts["option"] = "max_false_alarms" if rate == "false_alarms" else "max_missed"
+        if not allowed:
+            return Notice("zero-budget", values=facts)
+        return Notice("too-few", values=facts | {"needed": budget.patients_needed(allowed, self.confidence)})

@@ -5,7 +5,6 @@ from dataclasses import dataclass
 import numpy as np
 
 from multialt.arrays import Bools, Floats
-from multialt.state import PlainState
 
 _TIE = 1e-9
 
@@ -24,7 +23,7 @@ class Tally:
 
 
 @dataclass(eq=False)
-class Electorate(PlainState, part="electorate"):
+class Electorate:
     """The hierarchy as a list of nodes: the alternatives, then the blocks from the inside out.
 
     Attributes

@@ -7,6 +7,7 @@ import numpy as np
 from pydantic import Field
 
 from multialt.errors import ConfigError
+from multialt.notices import Notice
 from multialt.rules.ballot import Ballot, Truth
 from multialt.rules.base import MAJORITY_GROUNDS, NEEDS_EXAM, SICK, Decision, Rule, conclude, name_one
 
@@ -24,11 +25,11 @@ class Majority(Rule):
     uses_choices = True
     quorum: Annotated[int, Field(ge=1)] | None = None
 
-    def fit(self, ballot: Ballot, truth: Truth) -> list[str]:
+    def fit(self, ballot: Ballot, truth: Truth) -> list[Notice]:
         members = len(ballot.electorate.blocks[-1])
         if (self.quorum or 0) > members:
             raise ConfigError(f"A quorum of {self.quorum} cannot be met by {members} votes. Lower it.")
-        return ["The plain majority keeps no error budget: it may call many sick patients healthy."]
+        return [Notice("no-budget")]
 
     def grounds(self, outcome: int) -> str:
         if outcome == NEEDS_EXAM and self.quorum:

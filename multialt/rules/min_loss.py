@@ -7,6 +7,7 @@ import numpy as np
 from pydantic import Field
 from scipy.special import expit
 
+from multialt.notices import Notice
 from multialt.rules.ballot import Ballot, Truth
 from multialt.rules.base import HEALTHY, SICK, Decision, Rule, conclude
 
@@ -29,9 +30,9 @@ class MinLoss(Rule):
     false_alarm: Loss = 10.0
     exam: Loss = 1.0
 
-    def fit(self, ballot: Ballot, truth: Truth) -> list[str]:
+    def fit(self, ballot: Ballot, truth: Truth) -> list[Notice]:
         if self.exam * (self.miss + self.false_alarm) >= self.miss * self.false_alarm:
-            return ["With these losses an exam never pays, so the rule refers nobody."]
+            return [Notice("no-exams")]
         return []
 
     def grounds(self, outcome: int) -> str:

@@ -8,9 +8,11 @@ import numpy as np
 from multialt.arrays import Bools, Floats, Ints
 from multialt.rules.ballot import Questions
 from multialt.rules.base import HEALTHY, NEEDS_EXAM, SICK, Decision, conclude
+from multialt.rules.budget import Budget
 from multialt.sequential.criteria import ModifiedReed, Reed, Wald, closing
-from multialt.state import PlainState
 
+HELD_OUT = "held-out"
+FORCING = ("cut-off", "closing")
 _DEVIATIONS = 1.5
 _WIDEST = 3.0
 _TIE = 1e-7
@@ -39,7 +41,7 @@ class Standing(NamedTuple):
 
 
 @dataclass(eq=False)
-class Bounds(PlainState, part="bounds"):
+class Bounds:
     """Cut-offs for the full panel, which stand further apart the more evidence is still to come.
 
     So an early decision is one that the full panel is unlikely to overturn, and the budget is not used up on
@@ -64,6 +66,11 @@ class Bounds(PlainState, part="bounds"):
         """Bounds that decide nobody."""
         return cls(questions, np.full((strata + 1, questions.count), -np.inf), np.full(strata + 1, np.inf), 0)
 
+    @property
+    def forces(self) -> bool:
+        """Whether a decision may come only from the tests running out."""
+        return False
+
     def moved(self, low: Floats, high: Floats) -> Self:
         """Take each subgroup's cut-offs, and add the most cautious."""
         return replace(self, low=np.vstack([low, low.min(axis=0)]), high=np.append(high, high.max()))
@@ -86,7 +93,7 @@ class Bounds(PlainState, part="bounds"):
 
 
 @dataclass(eq=False)
-class TextbookBounds(Bounds, part="textbook-bounds"):
+class TextbookBounds(Bounds):
     """Reed's criterion, which for two classes is Wald's. Each new result readmits every class.
 
     Attributes
@@ -102,12 +109,17 @@ class TextbookBounds(Bounds, part="textbook-bounds"):
     exponent: float | None
 
     @classmethod
-    def named(cls, name: str, questions: Questions, missed: float, false_alarms: float, steps: int) -> Self:
+    def named(cls, name: str, questions: Questions, budget: Budget, steps: int) -> Self:
         """Make the bounds that the setting `bounds` names."""
+        missed, false_alarms, _ = budget
         low, high = Wald(missed, missed if questions.healthy is None else false_alarms).bounds()
         errors = np.where(np.arange(len(questions.classes)) == questions.healthy, false_alarms, missed)
         cutoffs = np.full((1, questions.count), low), np.full(1, high)
         return cls(questions, *cutoffs, np.inf, errors, steps, _EXPONENTS[name])
+
+    @property
+    def forces(self) -> bool:
+        return self.exponent is not None
 
     def at(self, standing: Standing) -> tuple[Floats, Floats]:
         low, high = super().at(standing)

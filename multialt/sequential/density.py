@@ -9,8 +9,7 @@ from typing import NamedTuple, Self
 import numpy as np
 
 from multialt.arrays import Bools, Floats, Ints, row_blocks
-from multialt.cohort.preparation import Preparation
-from multialt.state import PlainState
+from multialt.schema.preparation import Preparation
 
 _SHRINKAGE = 2.0  # imagined patients per column, in whom the columns are unrelated
 _COPY = 0.999  # such a correlation is not shrunk, or a repeated test would count twice
@@ -38,7 +37,7 @@ class Conditional(NamedTuple):
 
 
 @dataclass(eq=False)
-class Density(PlainState, part="density"):
+class Density:
     """Class means and their common covariance.
 
     Attributes

@@ -6,11 +6,12 @@ from typing import NamedTuple, Self
 
 import numpy as np
 
-from multialt.alternatives.scoring import groups_of, patient_folds, splits
-from multialt.arrays import Bools, Floats, Ints, fixed_generator, log_sum_exp, patient_weights
-from multialt.rules.ballot import Ballot, Truth
+from multialt.arrays import Bools, Floats, Ints, fixed_generator, groups_of, log_sum_exp, patient_weights
+from multialt.notices import Notice
+from multialt.numerics.sampling import patient_folds, splits
+from multialt.rules.ballot import Truth
+from multialt.rules.budget import Budget
 from multialt.rules.budgeted_majority import BudgetedMajority
-from multialt.rules.electorate import Tally
 from multialt.sequential.bounds import Bounds, Standing
 from multialt.sequential.density import Density
 from multialt.sequential.policy import Policy, Results
@@ -30,7 +31,7 @@ class Extremes(NamedTuple):
 
 
 @dataclass(eq=False)
-class HeldOut:
+class HeldOutPaths:
     """Some training rows, in the order of their folds, and for each fold a density learnt without it."""
 
     rows: Ints
@@ -40,28 +41,47 @@ class HeldOut:
     voted: Floats
 
     @classmethod
-    def split(cls, policy: Policy, values: Floats, members: Floats, truth: Truth, budget: float) -> Self:
-        """Learn a density without each fold."""
-        voted = np.empty((len(values), 0, members.shape[1]))
+    def split(cls, policy: Policy, values: Floats, members: Floats, truth: Truth, budget: Budget) -> Self:
+        """Take the rows that `policy` learnt from, and learn a density without each fold of them."""
+        folds = [
+            (Density.fit(policy.density.preparation, values[train], members[train]), test)
+            for train, test in splits(patient_folds(truth.y, truth.groups, _FOLDS))
+        ]
+        return cls._sampled(policy, values, truth, budget, folds)
+
+    @classmethod
+    def unseen(cls, policy: Policy, values: Floats, truth: Truth, budget: Budget) -> Self:
+        """Take rows that `policy` never learnt from."""
+        return cls._sampled(policy, values, truth, budget, [(policy.density, np.arange(len(values)))])
+
+    @classmethod
+    def _sampled(
+        cls, policy: Policy, values: Floats, truth: Truth, budget: Budget, folds: list[tuple[Density, Ints]]
+    ) -> Self:
         # Rows with the same blanks share their arithmetic. Otherwise a path costs columns² for each test.
         work = len(np.unique(np.packbits(np.isnan(values), axis=1), axis=0)) / len(values) * values.shape[1]
         errors = np.clip(_WORK / (work * policy.density.covariance.size), *_ERRORS)
-        kept = _sample(truth, policy.strata(values), round(errors / min(budget or 1, 0.05)))
-        folds, chosen, done = [], [], 0
-        for train, test in splits(patient_folds(truth.y, truth.groups, _FOLDS)):
-            density = Density.fit(policy.density.preparation, values[train], members[train])
-            chosen.append(test[kept[test]])
-            folds.append((density, slice(done, done := done + len(chosen[-1]))))
+        tightest = min(budget.max_missed, budget.max_false_alarms)
+        kept = _sample(truth, policy.strata.of(values), round(errors / min(tightest or 1, 0.05)))
+        chosen = [test[kept[test]] for _, test in folds]
+        ends = np.cumsum([0, *map(len, chosen)])
+        parts = [(density, slice(*ends[number : number + 2])) for number, (density, _) in enumerate(folds)]
         rows = np.concatenate(chosen)
         truth = Truth(truth.y[rows], groups_of(truth.groups, rows), truth.strata)
-        return cls(rows, values[rows], truth, folds, voted[rows])
+        return cls(rows, values[rows], truth, parts, np.empty((len(rows), 0, len(policy.shares))))
 
-    def sharpness(self, policy: Policy) -> float:
-        """The factor on the log likelihoods that predicts these rows best, undoing the fit's optimism."""
+    def add_vote(self, likelihoods: Floats) -> None:
+        """Take the held-out log likelihoods that the next panel gives all the cohort's rows."""
+        self.voted = np.concatenate([self.voted, likelihoods[self.rows, None]], axis=1)
+
+    def sharpened(self, policy: Policy) -> Policy:
+        """Scale the log likelihoods so that they predict these rows best, undoing the fit's optimism."""
+        policy = replace(policy, density=replace(policy.density, sharpness=1.0))
         y, weights = self.truth.y, patient_weights(self.truth.groups, len(self.rows))
         likelihoods = self.standing(policy, np.ones(self.values.shape[1], dtype=bool)).likelihoods
         scores = _SHARPNESS[:, None, None] * likelihoods + np.log(np.bincount(y, weights))
-        return float(_SHARPNESS[((log_sum_exp(scores) - scores[:, np.arange(len(y)), y]) @ weights).argmin()])
+        losses = (log_sum_exp(scores) - scores[:, np.arange(len(y)), y]) @ weights
+        return replace(policy, density=replace(policy.density, sharpness=float(_SHARPNESS[losses.argmin()])))
 
     def standing(self, policy: Policy, tests: Bools) -> Standing:
         """Where each row stands with all the results that it has among `tests`."""
@@ -71,7 +91,7 @@ class HeldOut:
         ]
         return Standing(*map(np.concatenate, zip(*parts, strict=True)))
 
-    def bounds(self, policy: Policy, rule: BudgetedMajority) -> tuple[Bounds, Ints, list[str]]:
+    def bounds(self, policy: Policy, rule: BudgetedMajority) -> tuple[Bounds, Ints, list[Notice]]:
         """The loosest bounds that keep the budget, the rows' outcomes under them, and the rule's warnings.
 
         A patient counts as an error if the evidence passes the wrong bound at any point of the path, or with
@@ -80,13 +100,12 @@ class HeldOut:
         outwards until their own paths keep the budget.
         """
         final = self.standing(policy, np.ones(self.values.shape[1], dtype=bool))
-        ballot = replace(policy.ballot(final, policy.shares), strata=policy.strata(self.values))
         bounds = replace(policy.bounds, usual_gap=float(np.quantile(final.to_come.mean(axis=1), _USUAL)))
-        warnings = self._fit(rule, ballot, self._in_random_order(replace(policy, bounds=bounds)))
+        warnings = self._fit(rule, policy, final, self._in_random_order(replace(policy, bounds=bounds)))
         bounds = bounds.moved(rule.low_, rule.high_)
         for turn in itertools.count():
             extremes, outcomes = self.advised(replace(policy, bounds=bounds))
-            self._fit(rule, ballot, extremes)
+            self._fit(rule, policy, final, extremes)
             low, high = bounds.low[:-1], bounds.high[:-1]
             short, under = rule.low_ < low - 1e-9, rule.high_ > high + 1e-9
             if not short.any() and not under.any():
@@ -122,10 +141,12 @@ class HeldOut:
             found.append(((evidence + margin).min(axis=1), (evidence - margin).max(axis=1)))
         return Extremes(*map(np.concatenate, zip(*found, strict=True)))
 
-    def _fit(self, rule: BudgetedMajority, final: Ballot, extremes: Extremes) -> list[str]:
-        lower = np.maximum(extremes.most, final.evidence)[:, None]
-        upper = np.minimum(extremes.least, final.evidence)[:, None]
-        return rule.fit(replace(final, tally=Tally(lower, upper, final.tally.pooled)), self.truth)
+    def _fit(
+        self, rule: BudgetedMajority, policy: Policy, final: Standing, extremes: Extremes
+    ) -> list[Notice]:
+        least = np.minimum(extremes.least, final.evidence)
+        most = np.maximum(extremes.most, final.evidence)[:, 0]
+        return rule.set_cutoffs(policy.questions, least, most, policy.strata.of(self.values), self.truth)
 
     def _parts(self, policy: Policy) -> list[tuple[Policy, Results, Bools, slice]]:
         parts = []

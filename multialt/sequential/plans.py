@@ -11,13 +11,12 @@ from typing import NamedTuple
 import numpy as np
 
 from multialt.arrays import Bools, Floats, Ints
+from multialt.model.prices import Prices
 from multialt.sequential.density import Density, whitened
-from multialt.sequential.prices import Prices
-from multialt.state import PlainState
 
 
 @dataclass(eq=False)
-class Panels(PlainState, part="panels"):
+class Panels:
     """The sets of tests on which the alternatives' vote is the evidence, each inside the next.
 
     Attributes

@@ -8,17 +8,14 @@ import numpy as np
 from scipy.special import ndtr
 
 from multialt.arrays import Bools, Floats, Ints, log_sum_exp, row_blocks
-from multialt.rules.ballot import Ballot, Questions
+from multialt.model.prices import Prices
+from multialt.rules.ballot import Questions, Strata
 from multialt.rules.base import NEEDS_EXAM
-from multialt.rules.electorate import Electorate, Tally
 from multialt.sequential.bounds import Bounds, Standing
 from multialt.sequential.density import BLOCK_CELLS, Conditional, Density
 from multialt.sequential.plans import Panels, Plans, plans_for
-from multialt.sequential.prices import Prices
-from multialt.state import PlainState
 
 NO_TEST = -1
-EVIDENCE = "evidence"
 _LEAST_SHARE = 0.25  # of the full panel's price: however cheap a plan, it needs some chance
 
 
@@ -53,7 +50,7 @@ class Step(NamedTuple):
 
 
 @dataclass(eq=False)
-class Policy(PlainState, part="policy"):
+class Policy:
     """Everything that turns a set of results into a decision or a next test. Their order plays no part.
 
     Attributes
@@ -63,7 +60,7 @@ class Policy(PlainState, part="policy"):
     min_chance : float
         The least chance of settling a case for which the full panel's price is paid.
     cheapest_first : bool
-    strata_column : int or None
+    strata : Strata
     """
 
     questions: Questions
@@ -74,7 +71,7 @@ class Policy(PlainState, part="policy"):
     bounds: Bounds
     min_chance: float
     cheapest_first: bool
-    strata_column: int | None
+    strata: Strata
 
     def results(self, values: Floats, voted: Floats, doubtful: Bools | None = None) -> Results:
         """Prepare encoded rows. `voted` has the votes' log likelihoods, (n_rows, n_panels, n_classes)."""
@@ -86,13 +83,7 @@ class Policy(PlainState, part="policy"):
             )
             votes[:, index + 1] = voted[:, index] - modelled
         doubtful = np.zeros(values.shape, dtype=bool) if doubtful is None else doubtful
-        return Results(prepared, votes, self.strata(values), doubtful)
-
-    def strata(self, values: Floats) -> Ints:
-        """Each row's subgroup for `cutoffs_by`, or -1 if it is blank; otherwise 0."""
-        if self.strata_column is None:
-            return np.zeros(len(values), dtype=np.intp)
-        return np.nan_to_num(values[:, self.strata_column], nan=-1).astype(np.intp)
+        return Results(prepared, votes, self.strata.of(values), doubtful)
 
     @property
     def prior(self) -> Floats:
@@ -117,20 +108,6 @@ class Policy(PlainState, part="policy"):
         rows = np.arange(len(likelihoods)).reshape(-1, *[1] * (complete.ndim - 2))
         pending = (~complete @ self.panels.gains)[..., None]
         return likelihoods + results.votes[rows, complete.sum(axis=-1)], to_come + pending
-
-    def ballot(self, standing: Standing, shares: Floats) -> Ballot:
-        """A standing as a ballot of one voter, with probabilities for these `shares` of the classes."""
-        posterior = standing.likelihoods + np.log(shares)
-        probabilities = np.exp(posterior - log_sum_exp(posterior)[:, None])
-        electorate = Electorate([EVIDENCE], [[0]], np.ones((2, self.questions.count)))
-        nodes, prior = (
-            np.repeat(standing.evidence[:, None], 2, axis=1),
-            self.questions.log_odds(np.log(shares)),
-        )
-        tally = Tally(nodes, nodes, nodes)
-        return Ballot(
-            self.questions, electorate, tally, standing.evidence, prior, probabilities, None, standing.strata
-        )
 
     def step(self, results: Results, held: Bools, open: Bools) -> Step:
         """Take the results that are `held`, and choose among the `open` tests, each (n_rows, n_tests)."""
@@ -167,8 +144,8 @@ class Policy(PlainState, part="policy"):
             self.density.to_come(given.known, self.contrasts)[sets],
         )
         strata = results.strata
-        if self.strata_column is not None:
-            strata = np.where(held[:, self.strata_column], strata, -1)
+        if self.strata.column is not None:
+            strata = np.where(held[:, self.strata.column], strata, -1)
         return Standing(likelihoods, self.evidence(likelihoods), to_come, strata, (~open).sum(axis=1))
 
     def _choose(
@@ -177,8 +154,8 @@ class Policy(PlainState, part="policy"):
         test, worth = np.full(len(held), NO_TEST), np.zeros(len(held))
         going = open.any(axis=1) & (self.bounds.decide(standing)[0].outcomes == NEEDS_EXAM)
         first = open & (self.prices.cost == 0)
-        if self.strata_column is not None:
-            first[:, self.strata_column] |= open[:, self.strata_column] & ~first.any(axis=1)
+        if self.strata.column is not None:
+            first[:, self.strata.column] |= open[:, self.strata.column] & ~first.any(axis=1)
         asked = going & first.any(axis=1)
         test[asked], worth[asked] = first[asked].argmax(axis=1), np.inf
         if len(rows := np.flatnonzero(going & ~asked)):

@@ -8,13 +8,11 @@ import pandas as pd
 from numpy.typing import ArrayLike
 
 from multialt.alternatives.tree import ClassificationTree
-from multialt.cohort.frames import as_frame
-from multialt.cohort.preparation import Preparation
-from multialt.ensemble.guards import levels_of
-from multialt.ensemble.training import encode_training
-from multialt.errors import CohortError
+from multialt.cohort.intake import Parts, build_cohort, refuse_faults
+from multialt.model.prices import Costs, Prices
+from multialt.schema.preparation import Preparation
 from multialt.sequential.density import tests_of
-from multialt.sequential.prices import Costs, Prices
+from multialt.tables.frames import as_frame, patients_of, table_of
 
 
 @dataclass(eq=False)
@@ -34,15 +32,15 @@ class SequentialTree:
 
     def fit(self, X: Any, y: ArrayLike, groups: ArrayLike | None = None) -> Self:
         """Grow the tree on a cohort."""
-        training = encode_training(as_frame(X), y, groups, None, True, {})
-        self.schema_, self.classes_, values = training.schema, training.classes, training.values
-        self.prices_ = Prices.read(self.costs, self.schema_.names)
-        self.preparation_ = Preparation(list(range(values.shape[1])), "none").fit(
-            values, levels_of(self.schema_)
-        )
-        self.tree_ = ClassificationTree(self.depth).fit(
-            self.preparation_.transform(values), training.y, training.groups
-        )
+        patients = None if groups is None else np.asarray(groups)
+        cohort = build_cohort(table_of(as_frame(X)), Parts(), np.asarray(y), patients)
+        cohort.check_classes()
+        self.schema_ = cohort.schema
+        self.classes_ = cohort.classes
+        self.prices_ = Prices.read(self.costs, cohort.schema.names)
+        self.preparation_ = Preparation(list(range(cohort.values.shape[1])), "none")
+        prepared = self.preparation_.fit(cohort.values, cohort.schema.levels).transform(cohort.values)
+        self.tree_ = ClassificationTree(self.depth).fit(prepared, cohort.y, cohort.groups)
         return self
 
     def replay(self, X: Any) -> pd.DataFrame:
@@ -55,9 +53,10 @@ class SequentialTree:
             stops there with the commonest class so far, and is marked as `forced`.
         """
         frame, tree, tests = as_frame(X), self.tree_, tests_of(self.preparation_)
-        values, doubts, _ = self.schema_.encode(frame)
-        for row, (reason, *_) in doubts.items():
-            raise CohortError(f"Row {frame.index[row]}, {reason}. Correct the cell or leave it blank.")
+        table = patients_of(frame)
+        encoded = self.schema_.encode(table)
+        refuse_faults(encoded, table.rows)
+        values = encoded.values
         prepared, rows = self.preparation_.transform(values), np.arange(len(values))
         nodes, held = np.zeros(len(values), dtype=np.intp), np.zeros(values.shape, dtype=bool)
         for _ in range(tree.depth_):

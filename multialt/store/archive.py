@@ -10,7 +10,7 @@ from typing import Any
 from multialt.errors import ModelFileError
 from multialt.files import PathLike, replacing
 
-FORMAT = 1
+FORMAT = 2
 MOST_BYTES = 2_000_000_000  # unpacked
 MOST_JSON_BYTES = 30_000_000
 MOST_MEMBERS = 50_000
@@ -29,8 +29,8 @@ def write_archive(path: PathLike, members: dict[str, bytes], versions: dict[str,
             archive.writestr(zipfile.ZipInfo(name), content, method)
 
 
-def read_archive(path: PathLike) -> tuple[dict[str, bytes], dict[str, str]]:
-    """Return the verified members, and the versions of the packages that wrote them."""
+def read_archive(path: PathLike) -> tuple[dict[str, bytes], dict[str, str], int]:
+    """Return the verified members, the versions of the packages that wrote them, and their format."""
     try:
         with zipfile.ZipFile(path) as archive:
             _check_limits(path, {entry.filename: entry.file_size for entry in archive.infolist()})
@@ -39,7 +39,7 @@ def read_archive(path: PathLike) -> tuple[dict[str, bytes], dict[str, str]]:
             for name, content in members.items():
                 if hashlib.sha256(content).hexdigest() != manifest["sha256"][name]:
                     raise ValueError(f"{name} does not match its checksum")
-            return members, dict(manifest["versions"])
+            return members, dict(manifest["versions"]), int(manifest["multialt_format"])
     except ModelFileError:
         raise
     except (FileNotFoundError, IsADirectoryError, PermissionError) as error:

@@ -12,8 +12,7 @@ import numpy as np
 
 from multialt import registry
 from multialt.errors import ConfigError, ModelFileError, PluginError
-from multialt.state import PARTS
-from multialt.store import foreign
+from multialt.store import foreign, records
 
 
 @dataclass
@@ -50,14 +49,17 @@ class Encoder:
 
     def _instance(self, value: Any) -> dict[str, Any]:
         kind = registry.installed().kind_of(value)
-        part = next((name for name, cls in PARTS.items() if cls is type(value)), None)
+        record = records.BY_CLASS.get(type(value))
         named: dict[str, Any] = {}
         if kind is not None:
             self.versions[kind.package] = kind.version
             named = {"family": kind.family, "name": kind.name, "package": kind.package}
-        if part is not None or (kind is not None and hasattr(value, "export_state")):
-            state = {name: self.encode(item) for name, item in value.export_state().items()}
-            return ({"type": "kind", **named} if named else {"type": "part", "name": part}) | {"state": state}
+        if record is not None or (kind is not None and hasattr(value, "export_state")):
+            state = value.export_state() if record is None else record.state_of(value)
+            head = (
+                {"type": "part", "name": record.name} if record and record.name else {"type": "kind", **named}
+            )
+            return head | {"state": {name: self.encode(item) for name, item in state.items()}}
         content, modules = foreign.pack(value)
         owners = metadata.packages_distributions()
         self.versions |= {name: metadata.version(name) for m in modules for name in owners.get(m, ())}
@@ -93,8 +95,13 @@ class Decoder:
             case "array":
                 return _array(self.members[node["member"]])
             case "part" | "kind":
-                cls = PARTS[node["name"]] if node["type"] == "part" else self._kind(node).factory
-                return cls.from_state({name: self.decode(item) for name, item in node["state"].items()})
+                cls = (
+                    records.BY_NAME[node["name"]].cls if node["type"] == "part" else self._kind(node).factory
+                )
+                state = {name: self.decode(item) for name, item in node["state"].items()}
+                return (
+                    records.BY_CLASS[cls].rebuild(state) if cls in records.BY_CLASS else cls.from_state(state)
+                )
             case "foreign":
                 if "family" in node:
                     self._kind(node)

@@ -1,37 +1,44 @@
 """Save and open a model, with synthetic probe rows whose answers are checked on opening."""
 
 import json
+from dataclasses import dataclass
 from importlib import metadata
-from typing import Any, Protocol
+from typing import Any
 
 import numpy as np
 
-from multialt.arrays import Floats
+from multialt.arrays import Labels
 from multialt.errors import ModelFileError, MultialtError
 from multialt.files import PathLike
-from multialt.store.archive import read_archive, write_archive
+from multialt.model.fitted import FittedModel
+from multialt.store.archive import FORMAT, read_archive, write_archive
 from multialt.store.codec import Decoder, Encoder
+from multialt.store.migrations import MIGRATIONS
 
 _CONTENT = "model.json"
 
 
-class Probed(Protocol):
-    """A `PlainState` that can show that it still computes what it did."""
+@dataclass(eq=False)
+class SavedModel:
+    """A fitted model, with the name, the parameters and the inputs of the estimator that holds it."""
 
-    def probe_rows(self) -> Floats:
-        """A few made-up rows, none of them a patient's."""
+    model: FittedModel
+    estimator: str
+    parameters: dict[str, Any]
+    input_count: int
+    input_names: Labels | None
 
-    def probe_answers(self, rows: Floats) -> Floats:
-        """Numbers that depend on every fitted part. Their meaning is part of the file format."""
 
-
-def save_model(model: Probed, path: PathLike) -> None:
-    """Write `model`, but only once it has been read back from memory and has answered alike."""
-    rows, encoder = model.probe_rows(), Encoder()
-    content = encoder.encode({"model": model, "probe_rows": rows, "probe_answers": model.probe_answers(rows)})
+def save_model(saved: SavedModel, path: PathLike) -> None:
+    """Write a model, but only once it has been read back from memory and has answered alike."""
+    encoder = Encoder()
+    rows = saved.model.probe_rows()
+    content = encoder.encode(
+        vars(saved) | {"probe_rows": rows, "probe_answers": saved.model.probe_answers(rows)}
+    )
     members = {_CONTENT: json.dumps(content, allow_nan=False).encode()} | encoder.members
     try:
-        _restore(members, encoder.versions)
+        _restore(members, encoder.versions, FORMAT)
     except MultialtError:
         raise
     except Exception as error:
@@ -42,11 +49,11 @@ def save_model(model: Probed, path: PathLike) -> None:
     write_archive(path, members, encoder.versions)
 
 
-def open_model(path: PathLike) -> Any:
-    """Read a model, whose classes must have been imported."""
-    members, versions = read_archive(path)
+def open_model(path: PathLike) -> SavedModel:
+    """Read a model of any format up to the current one."""
+    members, versions, format = read_archive(path)
     try:
-        return _restore(members, versions)
+        return _restore(members, versions, format)
     except ModelFileError as error:
         raise ModelFileError(f"Cannot open {path}. {error}") from None
     except Exception as error:  # a foreign library may fail in any way
@@ -61,12 +68,18 @@ def open_model(path: PathLike) -> Any:
         raise ModelFileError(f"Cannot open {path} ({error}). {remedy}") from error
 
 
-def _restore(members: dict[str, bytes], versions: dict[str, str]) -> Any:
-    content = Decoder(members, versions).decode(json.loads(members[_CONTENT]))
-    answers, saved = content["model"].probe_answers(content["probe_rows"]), content["probe_answers"]
-    if answers.shape != saved.shape or not np.allclose(answers, saved, rtol=1e-4, atol=1e-4):
+def _restore(members: dict[str, bytes], versions: dict[str, str], format: int) -> SavedModel:
+    decoder = Decoder(members, versions)
+    node = json.loads(members[_CONTENT])
+    for older in range(format, FORMAT):
+        node = MIGRATIONS[older](node, decoder.decode)
+    content = decoder.decode(node)
+    rows, expected = content.pop("probe_rows"), content.pop("probe_answers")
+    saved = SavedModel(**content)
+    answers = saved.model.probe_answers(rows)
+    if answers.shape != expected.shape or not np.allclose(answers, expected, rtol=1e-4, atol=1e-4):
         raise ValueError("its probe rows get other answers than when it was saved")
-    return content["model"]
+    return saved
 
 
 def _installed(package: str) -> str | None:

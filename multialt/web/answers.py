@@ -5,69 +5,62 @@ import math
 from typing import Any
 
 import numpy as np
-import pandas as pd
 
-from multialt.api import diagnose_tables
-from multialt.cohort.columns import columns_of
-from multialt.ensemble.model import DiagnosticEnsemble
-from multialt.sequential.cases import Cases, read_cases
-from multialt.sequential.model import SequentialDiagnosis
+from multialt.cohort.patients import Patients
+from multialt.model.diagnoses import for_output
+from multialt.model.files import Asking
+from multialt.model.fitted import FittedModel
+from multialt.model.influence import influence
+from multialt.schema.encoded import Encoded
 from multialt.web.limits import Refusal
-from multialt.web.patients import Intake, parse
+from multialt.web.patients import Form, parse
 
 
 def as_json(content: object) -> bytes:
     return json.dumps(content, allow_nan=False, separators=(",", ":")).encode()
 
 
-def diagnose(model: DiagnosticEnsemble, body: bytes, options: dict[str, Any]) -> bytes:
+def diagnose(model: FittedModel, body: bytes, asking: Asking) -> bytes:
     """Answer a list of patients with the rows that `multialt diagnose` would write."""
-    patients = parse(body)
-    return as_json(_diagnoses(model, Intake(model).table(patients), options) if patients else [])
+    given = parse(body)
+    return as_json(_diagnoses(model, Form(model, asking.id).read(given), asking) if given else [])
 
 
-def explain(model: DiagnosticEnsemble, body: bytes, options: dict[str, Any]) -> bytes:
+def explain(model: FittedModel, body: bytes, asking: Asking) -> bytes:
     """Answer a list of one patient with the diagnosis and all that the page shows beside it."""
-    patients, intake = parse(body), Intake(model)
-    if len(patients) != 1:
+    given = parse(body)
+    if len(given) != 1:
         raise Refusal("Send a list of exactly one patient, or use /diagnose.")
-    table, schema = intake.table(patients), model.schema_
-    encoded, exams = schema.encode(table), {}
-    if isinstance(model, SequentialDiagnosis):
-        cases = read_cases(table, schema, options.get("unavailable", ()))
-        doubts = model.doubts(cases)
-        exams = _exams(model, table, cases, intake.places([key for key, _ in patients[0]], 0))
-    else:
-        doubts = model.judge(encoded).doubts
-    read = list(zip(schema.columns, encoded.values[0].tolist(), strict=True))
-    probabilities = model.predict_proba(table)[0].tolist()
-    return as_json(
-        {
-            "diagnosis": _diagnoses(model, table, options)[0],
-            "doubts": doubts.get(0, []),
-            "probabilities": _ranked(model.block_.questions.classes, probabilities, "probability"),
-            "influence": _ranked(schema.names, model.influence(table).iloc[0].tolist(), "evidence"),
-            "numbers": {c.name: value for c, value in read if c.categories is None and not math.isnan(value)},
-            "blank": [column.name for column, value in read if math.isnan(value)],
-            **exams,
-        }
-    )
+    form = Form(model, asking.id)
+    patients = form.read(given)
+    encoded = patients.encoded
+    judgement = model.judge(encoded, asking.unavailable)
+    read = list(zip(model.schema.columns, encoded.values[0].tolist(), strict=True))
+    answer = {
+        "diagnosis": _diagnoses(model, patients, asking)[0],
+        "doubts": [doubt.on_page() for doubt in judgement.doubts.get(0, [])],
+        "probabilities": _ranked(
+            model.questions.classes, judgement.belief.probabilities[0].tolist(), "probability"
+        ),
+        "influence": _ranked(model.schema.names, influence(model, encoded.values)[0].tolist(), "evidence"),
+        "numbers": {c.name: value for c, value in read if c.categories is None and not math.isnan(value)},
+        "blank": [column.name for column, value in read if math.isnan(value)],
+    }
+    if model.orders_exams:
+        answer |= _exams(model, encoded, form.places([key for key, _ in given[0]], 0), asking)
+    return as_json(answer)
 
 
-def _exams(
-    model: SequentialDiagnosis, table: pd.DataFrame, cases: Cases, places: list[int]
-) -> dict[str, Any]:
+def _exams(model: FittedModel, encoded: Encoded, places: list[int], asking: Asking) -> dict[str, Any]:
     """Where the patient stood before any result and after each, taking them in the order of `places`."""
-    names, held = model.schema_.names, cases.held[0]
+    names = model.schema.names
+    held = ~encoded.without_unavailable()[0].blank[0]
     order = [place for place in places if place < len(names) and held[place]]
-    is_number = np.array([c.categories is None for c in model.schema_.columns]) & ~np.isnan(cases.values[0])
-    # As numbers, since whether `2,711` can be read depends on the cells beside it.
-    cells = np.where(is_number, cases.values[0].astype(object), table.to_numpy()[0, : len(names)])
-    stages = np.full((len(order) + 1, len(names)), None, dtype=object)
+    to_come = np.zeros((len(order) + 1, len(names)), dtype=bool)
     for step, place in enumerate(order, 1):
-        stages[step:, place] = cells[place]
-    unavailable = [names[place] for place in np.flatnonzero(cases.unavailable[0])]
-    progress = model.progress(pd.DataFrame(stages, columns=names, dtype=object), unavailable)
+        to_come[:step, place] = True
+    stages = encoded.take(np.zeros(len(to_come), dtype=int)).blanked(to_come)
+    progress = model.progress(stages, asking.unavailable)
     steps = progress[["tests", "spent", "evidence", "low", "high"]].to_dict("records")
     return {
         "path": [
@@ -83,13 +76,10 @@ def _ranked(names: list[str], figures: list[float], what: str) -> list[dict[str,
     return [{"name": name, what: figure} for name, figure in pairs]
 
 
-def _diagnoses(
-    model: DiagnosticEnsemble, table: pd.DataFrame, options: dict[str, Any]
-) -> list[dict[str, Any]]:
-    (diagnoses,) = diagnose_tables(model, [table], **options)
-    columns = [map(_plain, cells.tolist()) for cells in columns_of(diagnoses)]
-    names = diagnoses.columns.tolist()
-    return [dict(zip(names, row, strict=True)) for row in zip(*columns, strict=True)]
+def _diagnoses(model: FittedModel, patients: Patients, asking: Asking) -> list[dict[str, Any]]:
+    (columns,) = for_output(model, [patients], asking.explain, asking.unavailable)
+    rows = zip(*(map(_plain, cells.tolist()) for cells in columns.values()), strict=True)
+    return [dict(zip(columns, row, strict=True)) for row in rows]
 
 
 def _finite(figure: float) -> float | None:

@@ -22,16 +22,19 @@ from starlette.responses import Response
 from starlette.routing import Route
 from starlette.types import ASGIApp, Message, Receive, Scope, Send
 
-from multialt.ensemble.model import DiagnosticEnsemble
 from multialt.errors import CohortError, ConfigError, MultialtError
+from multialt.model.files import Asking
+from multialt.model.fitted import FittedModel
+from multialt.notices import on_page
+from multialt.tables.table import Request as Reading
 from multialt.web import answers, limits
 from multialt.web.access import SAFE_HEADERS, Access
 from multialt.web.description import describe
 from multialt.web.limits import Refusal
-from multialt.web.options import FORMATS, READING, read_options, with_id
+from multialt.web.options import FORMATS, READING, read_options
 from multialt.web.uploads import diagnose_upload
 
-Answer = Callable[[DiagnosticEnsemble, bytes, dict[str, Any]], bytes]
+Answer = Callable[[FittedModel, bytes, Asking], bytes]
 
 _MEDIA = {".html": "text/html", ".css": "text/css", ".js": "text/javascript", ".svg": "image/svg+xml"}
 _SMALL_BYTES, _SMALL_PATIENTS = 200_000, 50
@@ -39,7 +42,7 @@ _WORKERS = 2
 _log = logging.getLogger(__name__)
 
 
-def create_app(model: DiagnosticEnsemble, name: str, access: Access) -> Starlette:
+def create_app(model: FittedModel, name: str, access: Access) -> Starlette:
     """The page and the API for a fitted model, which the page calls `name`."""
     service, page = _Service(model), _page_routes()
     routes = [
@@ -62,8 +65,10 @@ def create_app(model: DiagnosticEnsemble, name: str, access: Access) -> Starlett
 class _Service:
     """Small requests share a thread. Large ones get processes, or they would hold the interpreter's lock."""
 
-    def __init__(self, model: DiagnosticEnsemble) -> None:
-        self._model, self._large = model, 0
+    def __init__(self, model: FittedModel) -> None:
+        self._model = model
+        self._exam_options = ["unavailable"] if model.orders_exams else []
+        self._large = 0
         self._thread, self._processes = anyio.CapacityLimiter(1), anyio.CapacityLimiter(_WORKERS)
 
     async def diagnose(self, request: Request) -> Response:
@@ -73,11 +78,11 @@ class _Service:
         return await self._answer(request, answers.explain)
 
     async def diagnose_file(self, request: Request) -> Response:
-        options = read_options(request.query_params, self._model, *READING, "format")
+        options = read_options(request.query_params, *self._exam_options, *READING, "format")
         if request.headers.get("content-type", "").lower().startswith("multipart/"):
             raise Refusal("Send the file itself as the body, not a form: curl --data-binary @FILE.", 415)
-        model, suffix = with_id(self._model, options.pop("id", None)), options.pop("format", "csv")
-        reading = {name: options.pop(name) for name in READING if name in options}
+        suffix = options.pop("format", "csv")
+        reading = Reading(**{name: options.pop(name) for name in READING if name in options}, name="the file")
         with self._room(), tempfile.TemporaryDirectory(prefix="multialt-") as folder:
             upload = Path(folder, "upload")
             upload.touch(mode=0o600)
@@ -85,7 +90,7 @@ class _Service:
                 async for chunk in _body(request, limits.FILE_MEGABYTES):
                     stream.write(chunk)
             download = await self._in_process(
-                request, diagnose_upload, model, upload, suffix, reading, options
+                request, diagnose_upload, self._model, upload, suffix, reading, Asking(**options)
             )
         headers = {
             "content-disposition": f'attachment; filename="diagnoses.{suffix}"',
@@ -94,17 +99,17 @@ class _Service:
         return Response(download.content, headers=headers, media_type=FORMATS[suffix])
 
     async def _answer(self, request: Request, answer: Answer) -> Response:
-        options = read_options(request.query_params, self._model)
-        model = with_id(self._model, options.pop("id", None))
+        asking = Asking(**read_options(request.query_params, *self._exam_options))
+        model = self._model
         body = b"".join([chunk async for chunk in _body(request, limits.JSON_MEGABYTES)])
         patients = body.count(b"{") if len(body) <= _SMALL_BYTES else math.inf
-        if patients <= 1 and answer is answers.diagnose and not options.get("explain"):
-            content = answer(model, body, options)  # handing it to a thread would take longer than the work
+        if patients <= 1 and answer is answers.diagnose and not asking.explain:
+            content = answer(model, body, asking)  # handing it to a thread would take longer than the work
         elif patients <= _SMALL_PATIENTS:
-            content = await to_thread.run_sync(answer, model, body, options, limiter=self._thread)
+            content = await to_thread.run_sync(answer, model, body, asking, limiter=self._thread)
         else:
             with self._room():
-                content = await self._in_process(request, answer, model, body, options)
+                content = await self._in_process(request, answer, model, body, asking)
         return Response(content, media_type="application/json")
 
     async def _in_process(self, request: Request, work: Callable[..., Any], *arguments: Any) -> Any:
@@ -178,7 +183,7 @@ def _as_refusal(error: Exception) -> Refusal:
     if isinstance(error, Refusal):
         return error
     if isinstance(error, CohortError | ConfigError):
-        return Refusal(str(error))
+        return Refusal(on_page(error))
     # An error's text may quote a patient, so only its kind and place are logged.
     place = traceback.extract_tb(error.__traceback__)[-1]
     _log.error(

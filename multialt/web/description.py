@@ -2,29 +2,31 @@
 
 from typing import Any
 
-from multialt.ensemble.model import DiagnosticEnsemble
+from multialt.model.description import Exams
+from multialt.model.fitted import FittedModel
 from multialt.rules.electorate import Electorate
-from multialt.sequential.model import SequentialDiagnosis
 from multialt.web import limits
 
 
-def describe(model: DiagnosticEnsemble, name: str) -> dict[str, Any]:
+def describe(model: FittedModel, name: str) -> dict[str, Any]:
     """The inputs, and what a user must know to read an outcome."""
-    questions = model.block_.questions
+    questions = model.questions
+    described = model.describe()
+    exams = described.exams
     return {
         "name": name,
-        "sequential": isinstance(model, SequentialDiagnosis),
-        "id": model.id,
-        "inputs": _inputs(model),
-        "full_price": model.prices_.full if isinstance(model, SequentialDiagnosis) else None,
+        "sequential": exams is not None,
+        "id": model.origin.id,
+        "inputs": _inputs(model, exams),
+        "full_price": None if exams is None else exams.prices.full,
         "classes": questions.classes,
         "healthy": None if questions.healthy is None else questions.classes[questions.healthy],
-        "prevalence": model.prevalence_,
-        "rule": model.rule,
-        "budget": getattr(model.rule_, "promises_", []),
-        "confidence": model.confidence,
-        "alternatives": _members(model.block_.electorate, -1),
-        "warnings": model.warnings_,
+        "prevalence": described.prevalence,
+        "rule": described.rule,
+        "budget": described.promises,
+        "confidence": None if described.budget is None else described.budget.confidence,
+        "alternatives": _members(described.electorate, -1),
+        "warnings": [notice.on_page() for notice in model.notices],
         "limits": {
             "json_megabytes": limits.JSON_MEGABYTES,
             "json_patients": limits.JSON_PATIENTS,
@@ -34,15 +36,15 @@ def describe(model: DiagnosticEnsemble, name: str) -> dict[str, Any]:
     }
 
 
-def _inputs(model: DiagnosticEnsemble) -> list[dict[str, Any]]:
+def _inputs(model: FittedModel, exams: Exams | None) -> list[dict[str, Any]]:
     inputs: list[dict[str, Any]] = [
         {"name": column.name, "type": "numeric", "low": low, "high": high}
         if column.categories is None
         else {"name": column.name, "type": "categorical", "categories": column.categories}
-        for column, low, high in zip(model.schema_.columns, *model.guard_.seen.tolist(), strict=True)
+        for column, low, high in zip(model.schema.columns, *model.guard.seen.tolist(), strict=True)
     ]
-    if isinstance(model, SequentialDiagnosis):
-        prices = model.prices_.table().drop(columns="feature").to_dict("records")
+    if exams is not None:
+        prices = exams.prices.table().drop(columns="feature").to_dict("records")
         return [{**each, **price} for each, price in zip(inputs, prices, strict=True)]  # type: ignore[dict-item]
     return inputs
 

@@ -1,14 +1,11 @@
 """The options in a request's address. Most are those of `multialt diagnose`."""
 
-import copy
 from typing import Any
 
 from starlette.datastructures import QueryParams
 
-from multialt.cohort.cells import quoted
-from multialt.ensemble.model import DiagnosticEnsemble
 from multialt.errors import choices
-from multialt.sequential.model import SequentialDiagnosis
+from multialt.schema.cells import quoted
 from multialt.web.limits import Refusal
 
 READING = ("sheet", "encoding", "header")
@@ -24,9 +21,9 @@ _CHOICES: dict[str, dict[str, Any]] = {
 }
 
 
-def read_options(query: QueryParams, model: DiagnosticEnsemble, *others: str) -> dict[str, Any]:
+def read_options(query: QueryParams, *others: str) -> dict[str, Any]:
     """Check the options. One that is unknown is refused, since ignoring it could change an answer."""
-    allowed = ["id", "explain", *["unavailable"] * isinstance(model, SequentialDiagnosis), *others]
+    allowed = ["id", "explain", *others]
     options: dict[str, Any] = {}
     for name, text in query.multi_items():
         if name not in allowed:
@@ -42,11 +39,3 @@ def read_options(query: QueryParams, model: DiagnosticEnsemble, *others: str) ->
         else:
             raise Refusal(f"{name} cannot be {quoted(text)}. {choices(text, _CHOICES[name])}", field=name)
     return options
-
-
-def with_id(model: DiagnosticEnsemble, id: str | None) -> DiagnosticEnsemble:
-    """The model as one request sees it, with another column naming the patients."""
-    if id:
-        model = copy.copy(model)
-        model.id = id
-    return model

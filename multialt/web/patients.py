@@ -6,14 +6,14 @@ from collections.abc import Iterable
 from typing import Any
 
 import numpy as np
-import pandas as pd
 
-from multialt.cohort.cells import NO_NUMBER, folded, quoted, why_no_number
-from multialt.cohort.names import Names
-from multialt.ensemble.model import DiagnosticEnsemble
+from multialt.cohort.patients import Patients
 from multialt.errors import choices, listed
-from multialt.sequential.cases import UNAVAILABLE
-from multialt.sequential.model import SequentialDiagnosis
+from multialt.model.fitted import FittedModel
+from multialt.schema.cells import quoted
+from multialt.schema.encoded import Encoded, says_unavailable
+from multialt.schema.names import Names
+from multialt.schema.raw import RawTable
 from multialt.web import limits
 from multialt.web.limits import Refusal
 
@@ -42,19 +42,22 @@ def parse(body: bytes) -> list[Fields]:
     return patients
 
 
-class Intake:
+class Form:
     """The fields that a model takes. Keys are matched as a file's columns are, and none is ignored."""
 
-    def __init__(self, model: DiagnosticEnsemble) -> None:
-        self.schema, self.seen = model.schema_, model.guard_.seen
-        self.names = model.schema_.names
+    def __init__(self, model: FittedModel, id: str | None) -> None:
+        self.schema = model.schema
+        self.seen = model.guard.seen
+        self.id = id or model.origin.id
+        self.names = model.schema.names
         self.inputs = len(self.names)
-        self.is_sequential = isinstance(model, SequentialDiagnosis)
-        self.takes_id = model.id is not None and model.id not in self.names
-        self.names += [str(model.id)] * self.takes_id
+        self.is_sequential = model.orders_exams
+        self.takes_id = self.id is not None and self.id not in self.names
+        if self.takes_id:
+            self.names.append(str(self.id))
         self._exact = {name: place for place, name in enumerate(self.names)}
 
-    def table(self, patients: list[Fields]) -> pd.DataFrame:
+    def read(self, patients: list[Fields]) -> Patients:
         """One row for each patient, with the id column if any patient has one."""
         if len(patients) * self.inputs > limits.JSON_CELLS:
             raise Refusal(f"The list is past the limit of {limits.JSON_CELLS:,} cells. Split it.", 413)
@@ -69,11 +72,10 @@ class Intake:
                 self._cell(value, place, row) for place, (_, value) in zip(places, patient, strict=True)
             ]
         width = self.inputs + any(self.inputs in places for places in layouts.values())
-        table = pd.DataFrame(
-            cells[:, :width], columns=pd.Index(self.names[:width], dtype=object), dtype=object
-        )
-        self._check_numbers(table, cells)
-        return table
+        table = RawTable(self.names[:width], list(cells.T[:width]), np.arange(len(patients)) + 1, mark=None)
+        read = Patients.of(table, self.schema, self.id)
+        self._check_numbers(read.encoded)
+        return read
 
     def places(self, keys: Iterable[str], row: int) -> list[int]:
         """Find each key among the fields."""
@@ -122,16 +124,11 @@ class Intake:
         is_numeric = place < self.inputs and self.schema.columns[place].categories is None
         return is_numeric and self.seen[:, place].tolist() != [0, 1]
 
-    def _check_numbers(self, table: pd.DataFrame, cells: Any) -> None:
-        encoded = self.schema.encode(table)
-        no_number = NO_NUMBER | {UNAVAILABLE} if self.is_sequential else NO_NUMBER
-        for row in encoded.doubts:
-            for place in np.flatnonzero(np.isnan(encoded.values[row])):
-                column, cell = self.schema.columns[place], cells[row, place]
-                if column.categories is None and folded(cell) not in no_number:
-                    raise _fault(
-                        row, column.name, f"{column.name}: {why_no_number(cell)}. Write a plain number."
-                    )
+    def _check_numbers(self, encoded: Encoded) -> None:
+        for row, causes in encoded.doubts().items():
+            for cause in causes:
+                if cause.code != "unseen" and not (self.is_sequential and says_unavailable(cause)):
+                    raise _fault(row, cause.columns[0], f"{cause}. Write a plain number.")
 
 
 def _fault(row: int, field: str, message: str) -> Refusal:

@@ -2,6 +2,7 @@ import itertools
 
 import numpy as np
 import pytest
+import statsmodels.api as sm
 from sklearn.datasets import load_iris
 
 from multialt.alternatives.odds_ratios import logistic_inference
@@ -65,6 +66,15 @@ def test_repeated_visits_do_not_narrow_the_intervals():
     visits = np.repeat(np.arange(100), 9)
     result = logistic_inference(X[visits, :1], Y[visits], ["sepal"], groups=visits)
     assert result.terms[0].standard_error == pytest.approx(1.006564, rel=0.2)
+
+
+def test_clustered_errors_agree_with_statsmodels():
+    patients = np.arange(100) % 30
+    peer = sm.Logit(Y, sm.add_constant(X[:, :1])).fit(
+        disp=0, cov_type="cluster", cov_kwds={"groups": patients}
+    )
+    result = logistic_inference(X[:, :1], Y, ["sepal"], groups=patients)
+    assert [result.intercept.standard_error, result.terms[0].standard_error] == pytest.approx(peer.bse)
 
 
 def test_more_columns_than_rows_separate():

@@ -4,8 +4,9 @@ from sklearn.metrics import roc_auc_score
 from sklearn.neighbors import KNeighborsClassifier
 
 from multialt import FisherLDA, KernelFDA
-from multialt.alternatives.scoring import fit_and_hold_out, patient_folds, sample_patients
+from multialt.alternatives.scoring import fit_and_hold_out
 from multialt.alternatives.tuning import Tuned, ranking_error
+from multialt.numerics.sampling import patient_folds, sample_patients
 
 
 def test_folds_keep_patients_whole_and_classes_even():

@@ -4,8 +4,9 @@ import pytest
 from click.testing import CliRunner
 
 from multialt.cli import main
-from multialt.cohort.cohort import read_cohort
+from multialt.cohort.intake import Parts, read_cohort
 from multialt.config.settings import load_config
+from multialt.schema.schema import Column
 
 AWKWARD = ["no", "1e3", "a: b", "#n", "[mmol/l]", 'say "x"', "věk", "esc\x1b", "null", "*x", "<<"]
 
@@ -41,7 +42,7 @@ def test_the_yaml_loads_and_gives_the_same_reading(cohort):
         "1e-5",
     ]
     config = load_config(init(cohort, *options))
-    again, first = config.read_cohort(), read_cohort(cohort, target="y", ignore=["sex"])
+    again, first = config.read_cohort(), read_cohort(cohort, Parts("y", ignore=["sex"]))
     assert (again.checksum, again.left_out, again.id_name) == (first.checksum, first.left_out, "id")
     assert list(config.data.columns) == [*AWKWARD, "type", "sex"]
     assert (config.data.healthy, config.data.subgroups, config.decision.max_missed) == ("007", ["sex"], 1e-5)
@@ -55,7 +56,7 @@ def test_a_role_can_be_corrected_and_the_comments_taken_up(cohort):
     text = text.replace("type: numeric", "type: categorical").replace("# id: id", "id: id")
     file.write_text(text.replace("# alternatives", "alternatives").replace("#   -", "  -"), "utf-8")
     config = load_config(file)
-    assert config.read_cohort().roles["type"] == "categorical"
+    assert Column("type", ["1", "2", "3"]) in config.read_cohort().schema.columns
     assert (config.data.id, len(config.alternatives)) == ("id", 7)
 
 
@@ -64,7 +65,7 @@ def test_a_wide_file_with_no_header_gives_a_short_yaml(tmp_path):
     frame.to_csv(tmp_path / "wide.csv", index=False, header=False)
     file = init(tmp_path / "wide.csv", "--no-header", "--target", "301", "--differential")
     assert len(file.read_text().splitlines()) < 50
-    assert load_config(file).read_cohort().X.shape == (8, 300)
+    assert load_config(file).read_cohort().values.shape == (8, 300)
 
 
 def test_an_unknown_healthy_label_lists_the_labels(cohort):

@@ -2,9 +2,9 @@ import numpy as np
 import pandas as pd
 import pytest
 
-from multialt.cohort.cohort import read_cohort
-from multialt.cohort.schema import Column, Schema
+from multialt.cohort.intake import Parts, read_cohort
 from multialt.errors import CohortError
+from multialt.schema.schema import Column, Schema
 
 
 @pytest.fixture
@@ -25,9 +25,9 @@ def frame():
 
 @pytest.fixture
 def read(tmp_path):
-    def read(frame, **options):
+    def read(frame, schema=None, **options):
         frame.to_csv(tmp_path / "cohort.csv", index=False)
-        return read_cohort(tmp_path / "cohort.csv", **{"target": "y"} | options)
+        return read_cohort(tmp_path / "cohort.csv", Parts(**{"target": "y"} | options), schema=schema)
 
     return read
 
@@ -44,19 +44,19 @@ def test_a_cohort_says_what_was_read(read, frame):
     assert (cohort.id_name, cohort.groups, cohort.warnings) == ("id", None, [])
     assert cohort.ids[:2].tolist() == ["000", "003"]
     assert cohort.rows[:2].tolist() == [2, 5]
-    assert cohort.X["crp"].tolist() == frame["crp"].drop([1, 2]).tolist()
+    assert cohort.values[:, 0].tolist() == frame["crp"].drop([1, 2]).tolist()
 
 
 def test_a_frame_and_its_file_are_the_same_cohort(read, frame):
-    assert read_cohort(frame, target="y").checksum == read(frame).checksum
+    assert read_cohort(frame, Parts("y")).checksum == read(frame).checksum
     assert read(frame.assign(crp=frame["crp"].mask(frame.index == 7))).checksum != read(frame).checksum
 
 
 def test_declared_columns_are_not_learnt_from(read, frame):
     frame = frame.assign(id=["a", "A ", "", "", *map(str, np.arange(96) // 2)], lab=["x", "X", "z", "z"] * 25)
     cohort = read(frame, id="ID", site="lab", subgroups=["sex", "age"], ignore=["age"])
-    assert cohort.roles == {"crp": "numeric", "sex": "categorical"}
-    assert pd.factorize(cohort.groups)[0][:6].tolist() == [0, 0, 1, 2, 3, 3]
+    assert cohort.schema.columns == [Column("crp"), Column("sex", ["f", "m"])]
+    assert cohort.groups[:6].tolist() == [0, 0, 1, 2, 3, 3]
     assert len(set(cohort.sites)) == 2
     assert cohort.subgroups["age"].tolist() == list(map(str, frame["age"]))
 
@@ -79,7 +79,7 @@ def test_a_bad_column_can_be_ignored_or_made_categorical(read, frame):
     with pytest.raises(CohortError, match="Row 2, column 'age'"):
         read(frame)
     assert "age" in read(frame, ignore=["age"]).left_out
-    assert read(frame, roles={"age": "categorical"}).roles["age"] == "categorical"
+    assert read(frame, roles={"age": "categorical"}).schema.columns[1].role == "categorical"
 
 
 def test_a_cohort_needs_a_measurement(read, frame):
@@ -90,42 +90,42 @@ def test_a_cohort_needs_a_measurement(read, frame):
 @pytest.mark.parametrize("values", [(0, 1), ("no", "yes"), (3.5, -2.0)])
 def test_a_near_copy_of_the_label_is_named(read, frame, values):
     frame["treated"] = np.where((frame["y"] == "sick") ^ (frame.index % 33 == 1), *values[::-1])
-    (warning,) = read(frame).warnings
+    (warning,) = map(str, read(frame).warnings)
     assert "leak" in warning
     assert "by 'treated'." in warning
 
 
 def test_a_copy_of_one_of_several_classes_is_named(read, frame):
     frame = frame.assign(y=np.arange(100) % 4, flag=(np.arange(100) % 4 == 3) * 1)
-    assert "by 'flag'." in read(frame).warnings[0]
+    assert "by 'flag'." in str(read(frame).warnings[0])
 
 
 def test_noise_is_not_called_a_leak():
     noise = pd.DataFrame(np.random.default_rng(1).normal(size=(12, 2000))).assign(y=[0, 1] * 6)
-    assert not [warning for warning in read_cohort(noise, target="y").warnings if "leak" in warning]
+    assert not [warning for warning in read_cohort(noise, Parts("y")).warnings if warning.code == "leak"]
 
 
 def test_blanks_that_predict_the_label_are_named(read, frame):
     frame["age"] = frame["age"].mask(frame.index < 45)
-    (warning,) = read(frame).warnings
+    (warning,) = map(str, read(frame).warnings)
     assert "'age' (blank in 75% of 'well' and 0% of the rest)" in warning
 
 
 def test_duplicated_rows_are_named_unless_they_are_one_patient(read, frame):
     frame = pd.concat([frame, frame[4:6]])
     assert read(frame, id="id").warnings == []
-    (warning,) = read(frame.drop(columns="id")).warnings
+    (warning,) = map(str, read(frame.drop(columns="id")).warnings)
     assert warning.startswith("2 duplicated rows: row 102 has the same measurements as row 6.")
 
 
 def test_a_suspect_cell_is_named_by_its_row(read, frame):
     frame.loc[10, "crp"] = 470
-    assert "crp 470 (row 12)" in read(frame).warnings[0]
+    assert "crp 470 (row 12)" in str(read(frame).warnings[0])
 
 
 def test_a_frozen_models_columns_are_taken_without_guessing(read, frame):
     schema = Schema([Column("SEX", ["f"]), Column("age")])
     cohort = read(frame.assign(age=50), schema=schema)
-    assert list(cohort.X.columns) == ["SEX", "age"]
-    assert len(schema.encode(cohort.X).doubts) == (frame["sex"] == "m").sum()
+    assert cohort.schema.names == ["SEX", "age"]
+    assert len(cohort.encoded.doubts()) == (frame["sex"] == "m").sum()
     assert cohort.ids[0] == "000"

@@ -6,9 +6,9 @@ import pytest
 import xlsxwriter
 
 from multialt import read_table
-from multialt.cohort import limits
-from multialt.cohort.schema import infer_schema
+from multialt.cohort.intake import Parts, read_cohort
 from multialt.errors import CohortError
+from multialt.tables import limits
 
 
 def lower(monkeypatch, name, most):
@@ -51,7 +51,7 @@ def test_an_endless_line_is_refused(tmp_path):
 
 def test_too_many_categories_are_refused():
     with pytest.raises(CohortError, match="'x' is past the limit of 1,000 categories"):
-        infer_schema(pd.DataFrame({"x": range(1001)}), roles={"x": "categorical"})
+        read_cohort(pd.DataFrame({"x": range(1001), "y": "a"}), Parts("y", roles={"x": "categorical"}))
 
 
 @pytest.mark.skipif(sys.platform != "linux", reason="memory is capped only on Linux")

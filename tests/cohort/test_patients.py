@@ -2,10 +2,10 @@ import numpy as np
 import pandas as pd
 import pytest
 
-from multialt.cohort import delimited
-from multialt.cohort.reading import read_patients
-from multialt.cohort.schema import Column, Schema
+from multialt.cohort.patients import read_patients
 from multialt.errors import CohortError
+from multialt.schema.schema import Column, Schema
+from multialt.tables import delimited
 
 SCHEMA = Schema([Column("age"), Column("crp"), Column("grade", ["1", "2", "2a"])])
 nan = np.nan
@@ -15,8 +15,9 @@ nan = np.nan
 def read(tmp_path):
     def read(content, **options):
         (tmp_path / "new.csv").write_text(content, encoding="utf-8")
-        frame = pd.concat(read_patients(tmp_path / "new.csv", SCHEMA, id="id", **options))
-        return frame, *SCHEMA.encode(frame)[:2]
+        (patients,) = read_patients(tmp_path / "new.csv", SCHEMA, id="id", **options)
+        doubts = {row: list(map(str, causes)) for row, causes in patients.encoded.doubts().items()}
+        return pd.DataFrame(patients.ids), patients.encoded.values, doubts
 
     return read
 
@@ -33,7 +34,7 @@ def read(tmp_path):
 def test_one_patient_is_read_by_the_models_columns(read, content):
     frame, values, doubts = read(content)
     assert (values.tolist(), doubts) == ([[61, 2.5, 1]], {})
-    assert list(frame.columns) == SCHEMA.names
+    assert frame.empty
 
 
 def test_an_absent_column_is_refused_by_name(read):
@@ -44,7 +45,6 @@ def test_an_absent_column_is_refused_by_name(read):
 def test_blank_patients_are_kept_with_ids_as_written(read):
     frame, values, doubts = read("ID,age,crp,grade\n007,61,?,\n,,,\n\n07,,,\n7.0,40,1,2A\nNA,,,\n")
     assert frame["id"].fillna("").tolist() == ["007", "", "07", "7.0", "NA"]
-    assert frame.index.tolist() == [2, 3, 5, 6, 7]
     np.testing.assert_equal(values, [[61, nan, nan], [nan] * 3, [nan] * 3, [40, 1, 2], [nan] * 3])
     assert doubts == {}
 
@@ -79,7 +79,11 @@ def test_what_was_done_is_told(read):
         "id,age,crp,grade\n,years,mg/l,\na,61,<0.5,1\nb,50,2,1\nMean,55.5,1.2,\n", notify=told.append
     )
     assert frame["id"].tolist() == ["a", "b"]
-    assert [line[:17] for line in told[1:]] == ["Row 2 is left out", "Row 5 is left out", "Column 'crp': cel"]
+    assert [str(line)[:17] for line in told[1:]] == [
+        "Row 2 is left out",
+        "Row 5 is left out",
+        "Column 'crp': cel",
+    ]
 
 
 def test_a_long_file_comes_in_chunks_with_no_row_lost(tmp_path, monkeypatch):
@@ -87,7 +91,7 @@ def test_a_long_file_comes_in_chunks_with_no_row_lost(tmp_path, monkeypatch):
     lines = [f"{row:04},{row},1.5,1" + ",9" * (row % 100 == 0) for row in range(450)]
     (tmp_path / "new.csv").write_text("id,age,crp,grade\n" + "\n".join(lines))
     chunks = list(read_patients(tmp_path / "new.csv", SCHEMA, id="id"))
-    values, doubts, _ = SCHEMA.encode(pd.concat(chunks))
-    assert [len(chunk) for chunk in chunks] == [100, 100, 100, 100, 50]
-    assert list(doubts) == [0, 100, 200, 300, 400]
+    values = np.concatenate([chunk.encoded.values for chunk in chunks])
+    assert [len(chunk.encoded) for chunk in chunks] == [100, 100, 100, 100, 50]
+    assert [list(chunk.encoded.doubts()) for chunk in chunks] == [[0]] * 5
     np.testing.assert_equal(values[:, 0], [row if row % 100 else nan for row in range(450)])

@@ -2,7 +2,7 @@ import numpy as np
 import pytest
 from sklearn.preprocessing import PowerTransformer, StandardScaler
 
-from multialt.cohort.preparation import Preparation
+from multialt.schema.preparation import Preparation
 
 
 def test_it_agrees_with_scikit_learn():

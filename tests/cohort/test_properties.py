@@ -12,12 +12,12 @@ from hypothesis import HealthCheck, given, settings
 from hypothesis import strategies as st
 
 from multialt import read_table
-from multialt.cohort.cohort import read_cohort
-from multialt.cohort.reading import read_patients
-from multialt.cohort.schema import Column, Schema
-from multialt.cohort.text_file import TextFile
-from multialt.cohort.writing import write_table
+from multialt.cohort.intake import Parts, read_cohort
+from multialt.cohort.patients import read_patients
 from multialt.errors import CohortError
+from multialt.schema.schema import Column, Schema
+from multialt.tables.text_file import TextFile
+from multialt.tables.writing import write_table
 
 pytestmark = pytest.mark.filterwarnings("ignore::UserWarning")
 WORDS = ["mild", "žlutý", "боль", "a, b", "c; d", 'the "worst"', "Crohn's", "x|y"]
@@ -143,8 +143,8 @@ def read_damaged(path, damage):
         content = content[:start] + scrap + content[start + length :]
     path.write_bytes(content)
     with contextlib.suppress(CohortError):
-        cohort = read_cohort(path, target="y")
-        assert len(cohort.X) == len(cohort.y) == len(set(cohort.rows))
+        cohort = read_cohort(path, Parts("y"))
+        assert len(cohort.values) == len(cohort.y) == len(set(cohort.rows))
 
 
 @seeded(250)
@@ -157,7 +157,7 @@ def test_damaged_text_gives_our_own_error(tmp_path, damage):
         assert read_table(tmp_path / "table").columns.is_unique
     with contextlib.suppress(CohortError):
         for chunk in read_patients(tmp_path / "table", schema, id="id"):
-            assert not np.isinf(schema.encode(chunk).values).any()
+            assert not np.isinf(chunk.encoded.values).any()
 
 
 @pytest.mark.parametrize("form", ["xlsx", "ods", "parquet", "sav", "dta"])

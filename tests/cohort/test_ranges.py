@@ -1,7 +1,7 @@
 import numpy as np
 import pytest
 
-from multialt.cohort.ranges import plausible_ranges, suspect_cells
+from multialt.checks.ranges import plausible_ranges, suspect_cells
 
 RNG = np.random.default_rng(0)
 
@@ -9,9 +9,8 @@ RNG = np.random.default_rng(0)
 def test_typos_are_listed_and_do_not_widen_the_range():
     potassium = np.append(RNG.normal(4.3, 0.6, 300).round(1), [39, 47])[:, None]
     assert 6.5 < plausible_ranges(potassium)[1, 0] < 12
-    assert (
-        "potassium 39 (row 302), potassium 47 (row 303)"
-        in suspect_cells(potassium, ["potassium"], range(2, 304))[0]
+    assert "potassium 39 (row 302), potassium 47 (row 303)" in str(
+        suspect_cells(potassium, ["potassium"], range(2, 304))[0]
     )
 
 
@@ -48,7 +47,7 @@ def test_a_code_for_not_done_is_listed_and_does_not_widen_the_range(code, copies
     glucose = np.random.default_rng(1).uniform(60, 200, (460, 1)).round()
     coded = np.vstack([glucose, np.full((copies, 1), code)])
     np.testing.assert_array_equal(plausible_ranges(coded), plausible_ranges(glucose))
-    assert f"glucose {code} (row 460)" in suspect_cells(coded, ["glucose"], range(len(coded)))[0]
+    assert f"glucose {code} (row 460)" in str(suspect_cells(coded, ["glucose"], range(len(coded)))[0])
 
 
 @pytest.mark.parametrize("codes", [[], [-1], [-1] * 30, [-9] * 30, [99] * 30, [-99, -9, 99] * 10])

@@ -5,8 +5,8 @@ import pandas as pd
 import pytest
 
 from multialt import read_table
-from multialt.cohort import text_file
 from multialt.errors import CohortError
+from multialt.tables import text_file
 
 CLEAN = "age,sex,crp,diagnosis\n61,m,2.5,sick\n47,f,0.75,healthy\n55,f,,sick\n38,m,12.25,healthy\n"
 EXPECTED = pd.DataFrame(
@@ -132,7 +132,9 @@ def test_truth_values_are_categories(read):
 
 def test_a_laboratory_limit_is_read_with_a_notice(read):
     with pytest.warns(UserWarning, match=r"'crp'.*'<0.75' \(row 3\)"):
-        assert_clean(read(CLEAN.replace("0.75", "<0.75").replace("12.25", "> 12.25")))
+        frame = read(CLEAN.replace("0.75", "<0.75").replace("12.25", "> 12.25"))
+    assert list(map(str, frame["crp"])) == ["2.5", "<0.75", "nan", ">12.25"]
+    assert_clean(frame.astype({"crp": float}))
 
 
 @pytest.mark.parametrize("cell", ["12,5 mg", "1O.5", "1,234", "inf", "1e999", "2..5", "2024-05-01", "1_0"])
@@ -250,7 +252,7 @@ def test_quoted_line_breaks_may_cross_pieces_of_the_file(read, monkeypatch):
 def test_a_cell_far_below_the_head_is_read_like_any_other(read):
     content = "x,y\n" + "1.5,a\n" * 500
     with pytest.warns(UserWarning, match="row 502"):
-        assert read(content + "<0.5,b\n-,b\n")["x"].tail(3).tolist()[:2] == [1.5, 0.5]
+        assert read(content + "<0.5,b\n-,b\n")["x"].astype(float).tail(3).tolist()[:2] == [1.5, 0.5]
     with pytest.raises(CohortError, match="Row 502, column 'x'"):
         read(content + "1.5x,b\n")
 

@@ -4,9 +4,11 @@ import numpy as np
 import pandas as pd
 import pytest
 
-from multialt.cohort.labels import describe_classes, match_label
-from multialt.cohort.schema import Column, Schema, infer_schema
+from multialt.cohort.intake import Parts, build_cohort
 from multialt.errors import CohortError
+from multialt.schema.labels import describe_classes, match_label
+from multialt.schema.schema import Column, Schema
+from multialt.tables.frames import patients_of, table_of
 
 ROWS = 120
 LABELS = np.repeat(["healthy", "sick"], ROWS // 2)
@@ -14,6 +16,18 @@ SCHEMA = Schema([Column("crp"), Column("smoker", ["no", "yes"]), Column("stage",
 random = np.random.default_rng(0)
 NOISE = pd.DataFrame(random.normal(size=(ROWS, 4)), columns=list("abcd"))
 count = np.arange(ROWS)
+
+
+def infer_schema(X, labels=None, groups=None, roles=None):
+    labels = np.zeros(len(X)) if labels is None else np.array(labels)
+    patients = None if groups is None else np.array(groups)
+    cohort = build_cohort(table_of(X), Parts(roles=roles or {}), labels, patients)
+    return cohort.schema, cohort.left_out
+
+
+def encode(schema, X):
+    encoded = schema.encode(patients_of(X))
+    return encoded.values, {row: list(map(str, causes)) for row, causes in encoded.doubts().items()}
 
 
 def judged(name, cells, labels=LABELS, **options):
@@ -116,7 +130,7 @@ def test_roles_override_guesses_but_not_constancy():
     )
     assert schema.columns == [Column("0"), Column("code", ["0", "1", "2"])]
     assert list(left_out) == ["flat", "x"]
-    assert schema.encode(X).values[4].tolist() == [4, 1]
+    assert encode(schema, X)[0][4].tolist() == [4, 1]
     with pytest.raises(CohortError, match="Did you mean 'code'"):
         infer_schema(X, roles={"cod": "numeric"})
 
@@ -135,8 +149,8 @@ def test_roles_override_guesses_but_not_constancy():
 @pytest.mark.parametrize("dtype", [None, object])
 @pytest.mark.parametrize("copies", [1, 300])
 def test_cells_are_read_by_the_models_types(row, expected, dtype, copies):
-    values, doubts, _ = SCHEMA.encode(
-        pd.DataFrame([row] * copies, columns=[" CRP", "smoker", "Stage"], dtype=dtype)
+    values, doubts = encode(
+        SCHEMA, pd.DataFrame([row] * copies, columns=[" CRP", "smoker", "Stage"], dtype=dtype)
     )
     np.testing.assert_equal(values, [expected] * copies)
     assert doubts == {}
@@ -151,7 +165,7 @@ def test_cells_are_read_by_the_models_types(row, expected, dtype, copies):
 )
 def test_a_bad_cell_is_a_doubt_of_its_row_alone(column, cell):
     good = {"crp": "2,5", "smoker": True, "stage": 1}
-    values, doubts, _ = SCHEMA.encode(pd.DataFrame([good, good | {column: cell}], dtype=object))
+    values, doubts = encode(SCHEMA, pd.DataFrame([good, good | {column: cell}], dtype=object))
     assert values[0].tolist() == [2.5, 1, 0]
     assert np.isnan(values[1]).tolist() == [name == column for name in SCHEMA.names]
     assert list(doubts) == [1]
@@ -160,18 +174,17 @@ def test_a_bad_cell_is_a_doubt_of_its_row_alone(column, cell):
 
 def test_columns_are_matched_by_name():
     X = pd.DataFrame({"stage": [2], "extra": ["x"], "smoker": ["no"], "crp": [4.0]})
-    assert SCHEMA.encode(X).values.tolist() == [[4, 0, 1]]
+    assert encode(SCHEMA, X)[0].tolist() == [[4, 0, 1]]
     with pytest.raises(CohortError, match="column 'crp', 'stage'"):
-        SCHEMA.encode(X[["smoker"]])
+        encode(SCHEMA, X[["smoker"]])
     with pytest.raises(CohortError, match="both named 'crp'"):
-        SCHEMA.encode(pd.concat([X, X["crp"]], axis=1))
+        encode(SCHEMA, pd.concat([X, X["crp"]], axis=1))
     with pytest.raises(CohortError, match="column 't3'"):
-        Schema([Column("T3"), Column("t3")]).encode(pd.DataFrame({"T3": [1.0]}))
+        encode(Schema([Column("T3"), Column("t3")]), pd.DataFrame({"T3": [1.0]}))
 
 
-def test_a_used_schema_can_be_saved_and_sent_to_a_worker():
-    SCHEMA.encode(pd.DataFrame([[1, "no", "1"]], columns=SCHEMA.names))
-    assert list(SCHEMA.export_state()) == ["columns"]
+def test_a_used_schema_can_be_sent_to_a_worker():
+    encode(SCHEMA, pd.DataFrame([[1, "no", "1"]], columns=SCHEMA.names))
     assert pickle.loads(pickle.dumps(SCHEMA)) == SCHEMA
 
 

@@ -6,9 +6,9 @@ import openpyxl
 import pandas as pd
 import pytest
 
-from multialt.cohort import writing
-from multialt.cohort.writing import write_table
 from multialt.errors import CohortError, OutputError
+from multialt.tables import writing
+from multialt.tables.writing import write_table
 
 TEXTS = ["=1+1", "@SUM(A1)", "-2+3", " =A1", "007", "-5", 'žena, "x"', "<r>b</r>", "http://a.example"]
 FRAME = pd.DataFrame({"=id": TEXTS, "p": [-0.25, np.nan, *range(7)]})

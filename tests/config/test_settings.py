@@ -36,10 +36,10 @@ def test_a_full_configuration(tmp_path):
     assert load_config(path).data.path == tmp_path / "heart.csv"
     model = DiagnosticEnsemble.from_config(path).fit(*clinic())
     names = ["lda", "min-distance", "sklearn", "kernels.kfda-gaussian", "kernels.kfda-polynomial", "kernels"]
-    assert model.block_.electorate.names == names
+    assert model.model_.describe().electorate.names == names
     assert (model.rule_.max_missed, model.rule_.max_false_alarms) == (0.02, 0.1)
-    assert model.block_.voters[0].estimator.ridge == 0.001
-    assert model.block_.voters[4].estimator.n_features_in_ == 2
+    assert model.model_.describe().members[0].estimator.ridge == 0.001
+    assert model.model_.describe().members[4].estimator.n_features_in_ == 2
 
 
 @pytest.mark.parametrize("encoding", ["utf-8-sig", "utf-16"])
@@ -58,7 +58,7 @@ def test_the_healthy_label_matches(tmp_path, written_as, labels):
         written(tmp_path, f"data:\n  healthy: {written_as}\nalternatives: [lda]")
     )
     model.fit(X, [labels[int(label == "ill")] for label in y])
-    assert model.classes_[model.block_.questions.healthy] == labels[0]
+    assert model.classes_[model.model_.questions.healthy] == labels[0]
 
 
 @pytest.mark.parametrize(

@@ -3,7 +3,7 @@ import pytest
 from scipy.stats import norm
 
 from multialt.ensemble.calibration import Calibration
-from multialt.ensemble.information import likelihood_ratio, uninformative
+from multialt.model.information import likelihood_ratio, uninformative
 
 
 def calibrated(scores, sick):
@@ -29,4 +29,4 @@ def test_an_outcome_whose_ratio_may_be_one_is_named():
     table = np.array([[2.0, 40, 8], [70, 5, 25]])
     assert likelihood_ratio(table, 1) == pytest.approx((16, 6.73, 38.0), rel=2e-3)
     assert not uninformative(table)
-    assert "'healthy'" in uninformative(np.array([[2.0, 40, 8], [6, 5, 89]]))[0]
+    assert "'healthy'" in str(uninformative(np.array([[2.0, 40, 8], [6, 5, 89]]))[0])

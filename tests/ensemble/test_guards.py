@@ -3,8 +3,8 @@ import pandas as pd
 import pytest
 
 from multialt import DiagnosticEnsemble
-from multialt.cohort.reading import read_patients
 from multialt.errors import CohortError
+from multialt.model.files import FileDiagnosis
 from tests.samples import clinic, fitted
 
 X, y = clinic(400)
@@ -87,8 +87,8 @@ def test_a_limit_that_cannot_matter_is_read_as_the_limit_and_the_reason_says_so(
 def test_a_limit_in_a_file_is_guarded_too(model, tmp_path):
     patients = pd.DataFrame([WELL | {"glucose": cell} for cell in ("85,5", "≥ 85,5", "<85,5")])
     patients.to_csv(tmp_path / "new.csv", sep=";", index=False)
-    (table,) = read_patients(tmp_path / "new.csv", model.schema_)
-    assert model.diagnose(table)["outcome"].tolist() == ["healthy", "needs-exam", "healthy"]
+    (diagnoses,) = FileDiagnosis(model.model_, tmp_path / "new.csv").tables()
+    assert diagnoses["outcome"].tolist() == ["healthy", "needs-exam", "healthy"]
 
 
 def test_fit_warns_of_a_column_that_copies_the_label():

@@ -127,7 +127,7 @@ def test_blind_voters_leave_the_vote():
 def test_learned_weights_favour_the_voter_that_sees_the_signal():
     weak = [{"kind": "lda", "name": name, "features": [name]} for name in ("marker", "pain", "glucose")]
     equal, learned = (fitted(X, y, weak, healthy="well", weights=w) for w in ("given", "learned"))
-    assert learned.block_.electorate.weights[:3, 0].argmax() == 2
+    assert learned.model_.describe().electorate.weights[:3, 0].argmax() == 2
     referred = [(each.diagnose(FRESH)["outcome"] == "needs-exam").mean() for each in (equal, learned)]
     assert referred[1] < referred[0]
 
@@ -137,7 +137,7 @@ def test_repeated_rows_with_random_labels_show_no_skill():
     areas = []
     for _ in range(8):
         A, labels = rng.normal(size=(40, 5))[groups] + rng.normal(0, 0.01, (120, 5)), (groups % 2)
-        ballot, _ = fitted(A, labels, [*QUICK, "kfda", "tree"], groups, healthy=0).held_out_
+        ballot, _ = fitted(A, labels, [*QUICK, "kfda", "tree"], groups, healthy=0).model_.panel.held_out
         areas += [roc_auc_score(labels, evidence) for evidence in ballot.tally.pooled[:, :, 0].T]
     assert np.mean(areas) < 0.6
 
@@ -159,12 +159,12 @@ def test_an_explanation_names_what_moved_the_patient(model):
 
 def test_the_id_heads_the_diagnosis_and_is_not_learnt():
     table = X.assign(patient=[f"{i // 2:03}" for i in range(len(X))])
-    with pytest.warns(UserWarning, match="1 rows with no label"):
+    with pytest.warns(UserWarning, match="1 row with no label"):
         model = DiagnosticEnsemble(QUICK, healthy="well", id="patient").fit(
             table, np.append(y[:-1].astype(object), None)
         )
     assert "patient" not in model.schema_.names
-    assert model.held_out_[1].groups.max() == 119
+    assert model.model_.panel.held_out[1].groups.max() == 119
     assert model.diagnose(table).iloc[14, 0] == "007"
 
 
@@ -175,7 +175,6 @@ def test_the_id_heads_the_diagnosis_and_is_not_learnt():
         (y, {"healthy": "fine"}, ConfigError, "No class is called 'fine'"),
         (["well"] * 240, {"healthy": "well"}, CohortError, r"1 class: well \(240\)"),
         (["well"] * 239 + ["ill"], {"healthy": "well"}, CohortError, r"ill \(1\), well \(239\)"),
-        (["well", "Well ", "ill"] * 80, {"healthy": "well"}, CohortError, "differ only in case"),
         (y, {"healthy": "well", "max_missed": 5}, ConfigError, "max_missed"),
         (
             y,

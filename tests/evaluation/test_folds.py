@@ -4,19 +4,28 @@ import numpy as np
 import pandas as pd
 import pytest
 
-from multialt import DiagnosticEnsemble
+from multialt.cohort.intake import Parts, build_cohort
 from multialt.config.sections import Evaluation
+from multialt.config.settings import Config
 from multialt.errors import CohortError
 from multialt.evaluation.folds import budget_sides, drawn_folds, fold_budget, site_folds
-from multialt.rules.budget import rank
+from multialt.model.fitted import ask
+from multialt.rules.budget import Budget, rank
+from multialt.tables.frames import table_of
 from tests.evaluation.cohorts import QUICK, evaluated, made_up
+from tests.samples import fitted
 
 
-def planned(table, groups=None, folds=5, repeats=1, **options):
-    model = DiagnosticEnsemble(healthy="well", **options)
-    training = model.encode_cohort(table.drop(columns="truth"), table["truth"], groups)
-    sides = budget_sides(training, model)
-    return drawn_folds(training, model, sides, Evaluation(folds=folds, repeats=repeats)), sides
+def cohort_of(table, groups=None):
+    return build_cohort(table_of(table), Parts("truth"), patients=groups)
+
+
+def planned(table, groups=None, folds=5, repeats=1, confidence=None, cutoffs_by=None):
+    cohort = cohort_of(table, groups)
+    questions = ask(cohort, "well", differential=False)
+    sides = budget_sides(cohort, questions, Budget(0.05, 0.05, confidence), cutoffs_by)
+    config = Config().overridden(folds=folds, repeats=repeats, cutoffs_by=cutoffs_by)
+    return drawn_folds(cohort, questions, sides, config), sides
 
 
 @pytest.mark.parametrize(("few", "option"), [("ill", "max_missed"), ("well", "max_false_alarms")])
@@ -40,7 +49,7 @@ def test_every_fold_can_decide_if_the_saved_model_can(few, option, count, confid
     assert bool(plan.notices) == (folds != 5)
     for fold in plan.folds:
         left = (table["truth"][fold.train] == few).sum()
-        budget = fold_budget({"max_missed": 0.05, "max_false_alarms": 0.05}, confidence, sides, fold)[option]
+        budget = getattr(fold_budget(Budget(0.05, 0.05, confidence), sides, fold), option)
         assert rank(left, budget, confidence) == rank(count, 0.05, confidence)
         assert budget < 0.053
 
@@ -134,8 +143,7 @@ def test_a_fold_is_judged_by_a_model_fitted_to_the_others_alone():
     table.loc[0, "ward"], table.loc[1::17, "x1"] = "rare", np.nan
     patients = evaluated(table).patients
     held = (patients["fold"] == patients["fold"][0]).to_numpy()
-    model = DiagnosticEnsemble(QUICK, healthy="well")
-    model.learn(model.encode_cohort(table[~held].drop(columns="truth"), table["truth"][~held]))
+    model = fitted(table[~held].drop(columns="truth"), table["truth"][~held], QUICK, healthy="well")
     expected = model.diagnose(table[held])
     pd.testing.assert_frame_equal(patients[held][expected.columns], expected, check_dtype=False)
     assert "not seen in training" in patients["reason"][0]
@@ -163,10 +171,7 @@ def test_sites_are_the_folds():
 def test_a_patient_seen_at_two_sites_is_not_learnt_from_when_either_is_held_out():
     table, groups = made_up({"well": 30, "ill": 30}), np.append(np.arange(59), 0)
     table.loc[59, "truth"] = table.loc[0, "truth"]
-    training = DiagnosticEnsemble(healthy="well").encode_cohort(
-        table.drop(columns="truth"), table["truth"], groups
-    )
-    plan = site_folds(training, np.repeat(["a", "b", "c"], 20), Evaluation())
+    plan = site_folds(cohort_of(table, groups), np.repeat(["a", "b", "c"], 20), Evaluation())
     assert [int((groups[fold.train] == 0).sum()) for fold in plan.folds] == [0, 2, 0]
 
 

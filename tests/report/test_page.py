@@ -53,8 +53,8 @@ def test_it_opens_offline_with_no_error_and_fits_a_phone(written, page):
 def test_it_holds_no_patients_id_or_value(written, table):
     result, folder = written
     text = (folder / "report.html").read_text()
-    assert any("98765" in warning for warning in result.summary["warnings"])
-    assert "some values of x3 (see summary.json)" in text
+    assert "98765" not in str(result.summary["warnings"])
+    assert "Some cells of x3 are far from the rest" in text
     assert "98765" not in re.sub(r"<svg.*?</svg>", "", text, flags=re.DOTALL)
     assert "PATIENT-" not in text + (folder / "summary.json").read_text()
     assert text.count("not an approved medical device") == 1
@@ -130,5 +130,5 @@ def test_a_limit_is_noted_without_its_value(tmp_path):
     table = made_up({"well": 30, "ill": 30}).astype({"x1": object})
     table.loc[7, "x1"] = ">2.71828"
     page = evaluated(table, folds=2).write(tmp_path).read_text()
-    assert "some cells are read as their limit." in page
+    assert "some cells are read as limits." in page
     assert "2.71828" not in page

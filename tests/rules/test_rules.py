@@ -82,7 +82,7 @@ def test_too_few_sick_clears_nobody_and_says_so():
     assert "needs 19 sick patients, and there are 18" in model.warnings_[0]
     assert "0.053" in model.warnings_[0]
     assert "too small to call anyone healthy" in diagnoses["reason"][y == 0].iloc[0]
-    assert "healthy" in set(model.with_budget(0.053, 0.05).diagnose(X)["outcome"])
+    assert "healthy" in set(model.set_params(max_missed=0.053).fit(X, y).diagnose(X)["outcome"])
 
 
 def test_a_rare_disease_names_the_rate_that_it_supports():

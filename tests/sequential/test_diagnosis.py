@@ -85,7 +85,7 @@ def test_the_evidence_is_the_marginal_density_of_the_results_in_hand():
     X, y = normal_classes([200, 200], columns=4)
     X, costs = priced(X + X[:, [1, 2, 3, 0]] / 2)
     model = SequentialDiagnosis(["lda"], healthy=0, costs=costs, evidence="gaussian").fit(X, y)
-    density, some = model.policy_.density, [0, 3]
+    density, some = model.model_.policy.density, [0, 3]
     prepared = density.preparation.transform(X[:9].to_numpy())[:, some]
     healthy, sick = (
         multivariate_normal(mean[some], density.covariance[np.ix_(some, some)]).logpdf(prepared)

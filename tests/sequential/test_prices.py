@@ -3,7 +3,7 @@ import pandas as pd
 import pytest
 
 from multialt.errors import ConfigError
-from multialt.sequential.prices import Prices
+from multialt.model.prices import Prices
 
 NAMES = ["age", "chol", "fbs", "scan"]
 CLEAN = "feature,cost,group,shared_cost\nage,0,,\nchol,7.27,blood,2.10\nfbs,5.20,blood,2.10\nscan,100,,\n"

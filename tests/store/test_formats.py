@@ -10,8 +10,7 @@ import pytest
 
 import multialt
 from multialt.registry import installed
-from multialt.state import PARTS
-from multialt.store.archive import FORMAT
+from multialt.store.records import BY_NAME
 
 FORMATS = Path(__file__).parent / "formats"
 
@@ -29,11 +28,12 @@ def test_it_diagnoses_as_it_did_and_can_be_saved_again(file, tmp_path):
         )
 
 
-def test_the_newest_format_has_every_part_and_built_in_kind():
+def test_the_files_have_every_part_and_built_in_kind(tmp_path):
     stored = ""
-    for file in (FORMATS / str(FORMAT)).glob("*.multialt"):
-        with zipfile.ZipFile(file) as archive:
+    for file in FORMATS.glob("*/*.multialt"):
+        multialt.load(file).save(tmp_path / "copy")
+        with zipfile.ZipFile(tmp_path / "copy") as archive:
             stored += archive.read("model.json").decode()
-    assert PARTS
+    assert BY_NAME
     ours = {kind.name for kind in installed().kinds if kind.package == "multialt"} - {"sklearn"}
-    assert (ours | set(PARTS)) - set(re.findall(r'"([\w-]+)"', stored)) == set()
+    assert (ours | set(BY_NAME)) - set(re.findall(r'"([\w-]+)"', stored)) == set()

@@ -64,6 +64,7 @@ def test_a_model_comes_back_whole_from_plain_arrays(saved):
     restored, members = load(path), members_of(path)
     assert restored.diagnose(X, explain=True).equals(model.diagnose(X, explain=True))
     assert restored.get_params() == model.get_params()
+    assert restored.left_out_ == {"patient": "the id", "note": "ignored as asked"}
     assert {name.rpartition(".")[2] for name in members} == {"json", "npy"}
     assert not any(b"secret-" in content or b"private" in content for content in members.values())
     assert stat.S_IMODE(path.stat().st_mode) == 0o600
@@ -129,7 +130,10 @@ def with_arrays(make):
             "plugin theirs",
         ),
         (replaced(b'"name": "guard"', b'"name": "os.system"'), True, "altered"),
-        (replaced(b'"n_jobs"', b'"judge"'), True, "not state"),
+        (replaced(b'"usual"', b'"doubts"'), True, "'doubts' is not a field of the part 'guard'"),
+        (replaced(b'"one_hot": true, ', b""), True, "the part 'preparation' lacks its field 'one_hot'"),
+        (replaced(b'"one_hot": true', b'"one_hot": "yes"'), True, "'one_hot' .* has the wrong type"),
+        (replaced(b'"n_jobs"', b'"judge"'), True, "altered"),
         (
             lambda members, manifest: members.update({"x.json": b" " * 30_000_001}),
             True,

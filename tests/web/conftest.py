@@ -76,7 +76,9 @@ def client_of():
     """Make an in-process client. It opens no socket, whatever address the application is told."""
 
     def make(model, access=None):
-        return TestClient(create_app(model, "ward", access or Access()), base_url="http://127.0.0.1:8000")
+        return TestClient(
+            create_app(model.model_, "ward", access or Access()), base_url="http://127.0.0.1:8000"
+        )
 
     return make
 
@@ -118,5 +120,5 @@ def serve():
     """Serve a model on the loopback until the test ends, and return its address."""
     with ExitStack() as stack:
         yield lambda model, token=None: stack.enter_context(
-            _running(create_app(model, "ward", Access(token=token)))
+            _running(create_app(model.model_, "ward", Access(token=token)))
         )

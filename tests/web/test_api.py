@@ -7,6 +7,7 @@ import pandas as pd
 import pytest
 
 from multialt import DiagnosticEnsemble
+from multialt.ensemble.model import EnsembleModel
 from multialt.web import limits
 
 
@@ -256,10 +257,10 @@ def test_the_path_follows_the_order_of_the_keys(client_of, sequential):
 
 
 def test_a_failure_logs_no_patient(client, patient, monkeypatch, caplog):
-    def fail(self, X, **options):
-        raise RuntimeError(f"cannot do {X.to_numpy().tolist()}")
+    def fail(self, encoded, *options):
+        raise RuntimeError(f"cannot do {encoded.values.tolist()}")
 
-    monkeypatch.setattr(DiagnosticEnsemble, "diagnose", fail)
+    monkeypatch.setattr(EnsembleModel, "judge", fail)
     with caplog.at_level(logging.DEBUG, "multialt"):
         reply = client.post("/diagnose", json=[patient])
     assert reply.status_code == 500

@@ -9,6 +9,8 @@ import pandas as pd
 import pytest
 from anyio import to_process
 
+from multialt.model.files import Asking
+from multialt.tables.table import Request
 from multialt.web import limits
 from multialt.web.limits import Refusal
 from multialt.web.uploads import diagnose_upload
@@ -85,7 +87,7 @@ def test_limits_on_size_and_rows(client, model, ward, tmp_path, monkeypatch):
     monkeypatch.setattr(limits, "FILE_PATIENTS", len(ward) - 1)
     ward.to_csv(tmp_path / "upload", index=False)
     with pytest.raises(Refusal, match="limit of 239 patients"):
-        diagnose_upload(model, tmp_path / "upload", "csv", {}, {})
+        diagnose_upload(model.model_, tmp_path / "upload", "csv", Request(), Asking())
 
 
 def test_an_upload_in_hand_is_private_and_stalls_nobody(client, ward, patient, scratch, monkeypatch):

@@ -1,0 +1,1 @@
+"""Tests of a cohort for leaks, copies and suspect cells."""

@@ -1,0 +1,1 @@
+"""The scikit-learn estimators: parameters in, a fitted model out."""

@@ -1,0 +1,100 @@
+"""The estimator that users fit, save and diagnose with."""
+
+from dataclasses import dataclass
+from typing import Any
+
+import pandas as pd
+
+from multialt.cohort.cohort import Cohort
+from multialt.config.settings import Config
+from multialt.ensemble.model import EnsembleModel
+from multialt.estimators.base import Estimator
+from multialt.model.fitted import FittedModel
+
+
+@dataclass(eq=False, repr=False)
+class DiagnosticEnsemble(Estimator):
+    """Several alternatives learn from one cohort, and their majority says healthy, sick or needs-exam.
+
+    Parameters
+    ----------
+    alternatives : list, optional
+        Kinds by name, mappings as in YAML, classifiers, or (name, classifier) pairs. By default the
+        standard vote.
+    healthy : label, optional
+        The healthy class. Either this or `differential` is needed.
+    differential : bool, default False
+        No class is healthy: tell the diseases apart.
+    max_missed, max_false_alarms : float, default 0.05
+        The error budget: P(healthy | truly sick) and P(sick | truly healthy).
+    confidence : float, optional
+        The probability with which each rate is to hold. By default they hold on average over cohorts.
+    prevalence : float, optional
+        The share of the sick that probabilities assume. By default the cohort's.
+    rule : str, default "budgeted-majority"
+        "majority", "min-loss", or a plugin's.
+    rule_options : dict, optional
+        The rule's other options, such as ``{"quorum": 5}``.
+    weights : "auto", "given" or "learned", default "auto"
+        "given" is each alternative's `weight`, so equal by default. "auto" is "learned" for the standard
+        vote under a rule that weighs evidence, and "given" otherwise.
+    cutoffs_by : str, optional
+        A categorical column in each of whose subgroups the budget is to hold.
+    id : str, optional
+        The column that identifies a patient. It serves as `groups`, and heads the diagnoses.
+    columns : {name: "numeric" | "categorical" | "ignore"}, optional
+        Roles, where the guess is wrong.
+    ranges : {name: (low, high)}, optional
+        Plausible values, in place of the learnt ones.
+    n_jobs : int, optional
+        Threads; by default one for each core. It never changes a result.
+    random_state : int, default 0
+        Seeds the alternatives that draw random numbers.
+
+    Attributes
+    ----------
+    classes_ : ndarray of shape (n_classes,)
+    schema_ : Schema
+        The measurements that were learnt from.
+    left_out_ : dict
+        Why each other column was not.
+    target_ : str or None
+        The column of labels, if the model learnt from a whole table.
+    prevalence_ : float or None
+        The share of the sick that `probability` assumes.
+    rule_ : Rule
+        The fitted rule. The default one has its cut-offs and each rate's upper bound in `promises_`.
+    warnings_ : list of str
+        What anyone who uses this model should know.
+
+    Examples
+    --------
+    >>> from sklearn.datasets import load_breast_cancer
+    >>> from multialt import DiagnosticEnsemble
+    >>> X, y = load_breast_cancer(return_X_y=True, as_frame=True)
+    >>> model = DiagnosticEnsemble(healthy=1, max_missed=0.02).fit(X[20:], y[20:])
+    >>> model.diagnose(X[18:20])["outcome"].tolist()
+    ['sick', 'healthy']
+    """
+
+    def diagnose(self, X: Any, *, explain: bool = False) -> pd.DataFrame:
+        """Say for each patient whether they are healthy, sick or need an exam.
+
+        Parameters
+        ----------
+        X : table or patient
+            A table of pandas, Polars or Arrow, one patient as a dict or a Series, or a list of those. Columns
+            are matched by name, and only a bare array's by position.
+        explain : bool
+            Whether the reason names the measurements that moved the evidence most.
+
+        Returns
+        -------
+        DataFrame
+            With X's index: the id if X has it, `outcome`, `diagnosis`, `candidates`, `probability`,
+            `likelihood_ratio`, `reason`, and `vote_<name>` for each alternative and nested block.
+        """
+        return self._diagnose(X, explain, ())
+
+    def _fit_model(self, cohort: Cohort, config: Config) -> FittedModel:
+        return EnsembleModel.fit(cohort, config)

@@ -1,0 +1,71 @@
+"""A notice: a code, with the columns, rows and values that it is about."""
+
+from collections.abc import Callable, Iterable, Sequence
+from dataclasses import dataclass, field
+from typing import Any
+
+from multialt.notices import of_cohorts, of_files, of_models, of_studies
+from multialt.notices.wording import Phrasing, Wording
+
+WORDINGS = of_files.WORDINGS | of_cohorts.WORDINGS | of_models.WORDINGS | of_studies.WORDINGS
+_PHRASING = Phrasing()
+
+
+@dataclass(frozen=True)
+class Notice:
+    """Something that a user should know. Code looks at its fields, and never at its words.
+
+    A value is a number, a text or a list of them.
+    """
+
+    code: str
+    columns: Sequence[str] = ()
+    rows: Sequence[int] = ()
+    values: dict[str, Any] = field(default_factory=dict)
+
+    @classmethod
+    def of(cls, code: str, columns: Iterable[str] = (), rows: Iterable[int] = (), **values: Any) -> "Notice":
+        return cls(code, list(columns), [int(row) for row in rows], values)
+
+    @property
+    def wording(self) -> Wording:
+        return WORDINGS[self.code]
+
+    def __str__(self) -> str:
+        return self._filled(self.wording.text)
+
+    def on_page(self) -> str:
+        """The words for someone who has the served page, and no command line."""
+        return self._filled(self.wording.page or self.wording.text)
+
+    def shared(self) -> "Notice":
+        """As much of it as may be saved in a model or printed in a report: no patient's cell."""
+        code = self.wording.shared
+        if code is None:
+            return self
+        named = {name for _, name, _, _ in _PHRASING.parse(WORDINGS[code].text)}
+        return Notice(code, self.columns, self.rows, {k: v for k, v in self.values.items() if k in named})
+
+    def _filled(self, template: str) -> str:
+        places = {
+            "columns": self.columns,
+            "rows": self.rows,
+            "column": next(iter(self.columns), None),
+            "row": next(iter(self.rows), None),
+        }
+        return _PHRASING.vformat(template, (), places | self.values)
+
+
+Notify = Callable[[Notice], None]
+
+
+def shared_texts(notices: Iterable[Notice]) -> list[str]:
+    """The words for a report, a summary or anything else that may be passed on."""
+    return [str(notice.shared()) for notice in notices]
+
+
+def on_page(error: Exception) -> str:
+    """An error's words for the page. One that names an option of the command line is raised with a notice."""
+    cause = error.args[0]
+    text = cause.on_page() if isinstance(cause, Notice) else str(error)
+    return text[:1].upper() + text[1:]

@@ -1,0 +1,33 @@
+"""The words for what is noticed in a cohort."""
+
+from multialt.notices.wording import Wording
+
+_SUSPECT = (
+    "New patients with such values are referred. Correct typos, empty the cells that mean 'not done', or set "
+    "'ranges' if they are real."
+)
+
+WORDINGS = {
+    "left-out": Wording("Left out: {parts:list}."),
+    "unlabelled": Wording("Left out {count:count row} with no label."),
+    "doubtful-class": Wording(
+        "The label {label:quoted} is read as a class. Empty those cells if it means that there is no label."
+    ),
+    "blank-ids": Wording("Each row with no id is taken for a new patient: row {rows:list 5}."),
+    "leak": Wording(
+        "Likely leak: the label is nearly copied by {columns:names 5}. Leave out with --ignore, or drop from "
+        "X, any column that is known only after the diagnosis."
+    ),
+    "telling-blanks": Wording(
+        "Blanks alone predict the label in {shares:list 5}. The result is flattered if new patients will be "
+        "tested differently."
+    ),
+    "duplicates": Wording(
+        "{count:count duplicated row}: row {row} has the same measurements as row {original}. If copies are "
+        "one patient they flatter the result: delete them, or give --id."
+    ),
+    "suspect-cells": Wording(
+        "Far from the rest of their column: {cells:list}{more}. " + _SUSPECT, shared="suspect-columns"
+    ),
+    "suspect-columns": Wording("Some cells of {columns:list 10} are far from the rest. " + _SUSPECT),
+}

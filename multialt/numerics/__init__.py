@@ -1,0 +1,1 @@
+"""Solvers and measures that several layers share. They know nothing of cohorts."""
