@@ -18,6 +18,7 @@ from multialt.cli.options import INPUT, OUTPUT_FILE, file_options
 @click.option(
     "--unavailable", metavar="COLUMN", multiple=True, help="Never advise it as the next exam. Repeatable."
 )
+@click.option("--trust", metavar="COLUMN", multiple=True, help="Its shift from training is real. Repeatable.")
 @file_options
 def diagnose(
     model_file: Path,
@@ -26,13 +27,14 @@ def diagnose(
     id: str | None,
     explain: bool,
     unavailable: tuple[str, ...],
+    trust: tuple[str, ...],
     **file: Any,
 ) -> None:
     """Diagnose a file of patients with a saved model."""
     from multialt.cli import console
+    from multialt.cli.telling import show_diagnosis
     from multialt.files import refuse_overwriting
     from multialt.model.files import Asking, FileDiagnosis
-    from multialt.rules.base import OUTCOMES
     from multialt.store.model_file import open_model
     from multialt.tables.table import Request
     from multialt.tables.writing import write_table
@@ -41,12 +43,8 @@ def diagnose(
     model = open_model(model_file).model
     console.warn_of_broken_plugins()
     request = Request(**{name: value for name, value in file.items() if value is not None})
-    diagnosis = FileDiagnosis(model, patients, request, Asking(id, explain, unavailable), console.notify)
+    diagnosis = FileDiagnosis(
+        model, patients, request, Asking(id, explain, unavailable, trust), console.notify
+    )
     write_table(diagnosis.tables(), out or sys.stdout)
-    for warning in model.notices:
-        console.warn(warning)
-    total = diagnosis.outcomes.total()
-    outcomes = ", ".join(f"{diagnosis.outcomes[outcome]:,} {outcome}" for outcome in OUTCOMES)
-    prevalence = model.describe().prevalence
-    assumed = "" if prevalence is None else f" Probabilities assume a prevalence of {prevalence:.1%}."
-    console.notify(f"Diagnosed {total:,} {'row' if total == 1 else 'rows'}: {outcomes}.{assumed}")
+    show_diagnosis(diagnosis)

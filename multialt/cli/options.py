@@ -43,6 +43,7 @@ column_options = _together(
 )
 data_options = _together(
     column_options,
+    click.option("--time", metavar="COLUMN", help="Orders the rows. Later ones are judged by earlier ones."),
     click.option("--healthy", metavar="LABEL", help="The healthy class."),
     click.option(
         "--differential", is_flag=True, default=None, help="No class is healthy: tell diseases apart."

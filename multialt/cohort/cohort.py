@@ -9,11 +9,11 @@ import numpy as np
 import pandas as pd
 
 from multialt.arrays import Floats, Ints, Labels, groups_of, patients_by_class
-from multialt.checks.duplicates import duplicated_rows
 from multialt.checks.leaks import label_leaks
 from multialt.checks.ranges import suspect_cells
 from multialt.errors import CohortError, listed
 from multialt.notices import Notice
+from multialt.schema.cells import as_text
 from multialt.schema.columns import Cells
 from multialt.schema.encoded import Encoded
 from multialt.schema.labels import describe_classes
@@ -48,12 +48,18 @@ class Cohort:
         Each row's site, which is never learnt from.
     subgroups : dict
         The columns asked for, as text.
+    comparators : dict
+        The columns that are to be compared with the model and never learnt from, as numbers.
+    order : ndarray or None
+        Each row's rank in time, if a column gives it. Rows of one moment share a rank.
     unlabelled : int
         The rows left out for having no label.
     left_out : dict
         Why each other column is not in `schema`.
     notices : list of Notice
         What was found and done in reading.
+    dependence : list of Notice
+        Which rows were found not to be independent. `groups` already holds them together.
     """
 
     schema: Schema
@@ -67,9 +73,12 @@ class Cohort:
     ids: Labels | None = None
     sites: Labels | None = None
     subgroups: dict[str, Cells] = field(default_factory=dict)
+    comparators: dict[str, Floats] = field(default_factory=dict)
+    order: Ints | None = None
     unlabelled: int = 0
     left_out: dict[str, str] = field(default_factory=dict)
     notices: list[Notice] = field(default_factory=list)
+    dependence: list[Notice] = field(default_factory=list)
 
     @property
     def values(self) -> Floats:
@@ -91,7 +100,7 @@ class Cohort:
         numbers = self.values if len(numeric) == len(self.schema.columns) else self.values[:, numeric]
         return [
             *label_leaks(self.values, self.schema, self.y, self.classes),
-            *duplicated_rows(self.values, self.rows, self.groups),
+            *self.dependence,
             *suspect_cells(numbers, self.schema.take(numeric).names, self.rows),
         ]
 
@@ -109,8 +118,12 @@ class Cohort:
     def subset(self, rows: Ints) -> "Cohort":
         """Some rows as a cohort of their own, which knows only their categories and their varying columns."""
         encoded = self.encoded.take(rows)
-        narrowed = map(_as_seen, self.schema.columns, encoded.values.T)
-        schema = Schema([column for column in narrowed if column is not None])
+        seen = list(map(_as_seen, self.schema.columns, encoded.values.T))
+        constants = [
+            column for column in seen if column.categories is not None and len(column.categories) == 1
+        ]
+        varying = [column for column in seen if column.categories is None or len(column.categories) > 1]
+        schema = Schema(varying, constants)
         if not schema.columns:
             raise CohortError("No column can be learnt from: each is the same in every row that has it.")
         groups = groups_of(self.groups, rows)
@@ -162,11 +175,11 @@ class Cohort:
         return [*lines, f"Left out: {listed(parts, 2 * _MOST_SHOWN)}"] if parts else lines
 
 
-def _as_seen(column: Column, values: Floats) -> Column | None:
-    """The column as only these values show it, or None if they do not vary."""
-    if not np.fmin.reduce(values) < np.fmax.reduce(values):
-        return None
-    if column.categories is None:
+def _as_seen(column: Column, values: Floats) -> Column:
+    """The column as only these values show it. Numbers that do not vary become one category, or none."""
+    if column.categories is None and np.fmin.reduce(values) < np.fmax.reduce(values):
         return column
-    seen = np.unique(values[~np.isnan(values)]).astype(int)
-    return replace(column, categories=[column.categories[code] for code in seen])
+    seen = np.unique(values[~np.isnan(values)])
+    if column.categories is None:
+        return replace(column, categories=list(map(as_text, seen)))
+    return replace(column, categories=[column.categories[int(code)] for code in seen])

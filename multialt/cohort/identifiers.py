@@ -33,6 +33,9 @@ _GROUPING = re.compile(
     r"\b(?:site|ward|cent(?:er|re)|hospital|clinic|region|country|department|unit|batch|type|group|stage"
     r"|icd\w*|diagnos\w+|oddělení|nemocnice|отделение|больница)\b"
 )
+_SITE = re.compile(
+    r"(?:study |trial )?(?:site|cent(?:er|re)|hospital|clinic)(?: (?:id|name|code|no|number))?"
+)
 _AGE = re.compile(r"\b(?:age|věk|vek|wiek|alter|возраст)\b")
 _DAY = re.compile(r"(?:date|datum|дата|dob|birthdate|timestamp)(?: .*)?|.* (?:date|datum|timestamp)")
 _NOTE = re.compile(r"\b(?:notes?|comments?|remarks?|poznámk[ay]|komentář|примечани[ея]|комментари[йи])\b")
@@ -61,6 +64,10 @@ def hint_in(name: str) -> Hint:
     if _AGE.search(words) or _GROUPING.search(words):
         return Hint.NEVER
     return Hint.POSSIBLE if _POSSIBLE.fullmatch(words) else Hint.NONE
+
+
+def names_a_site(name: str) -> bool:
+    return _SITE.fullmatch(_words(name)) is not None
 
 
 def names_a_note(name: str) -> bool:

@@ -6,11 +6,12 @@ from dataclasses import dataclass, field, replace
 import numpy as np
 import pandas as pd
 
-from multialt.arrays import Ints, Labels
+from multialt.arrays import Floats, Ints, Labels
 from multialt.cohort.cohort import Cohort
 from multialt.cohort.identifiers import Hint, hint_in
+from multialt.cohort.independence import independent_patients, ranks_in_time
 from multialt.cohort.labels import NO_CLASS, ids_as_written, number_patients, read_labels
-from multialt.cohort.roles import IDENTIFIER, IGNORED, ROW_NUMBER, Survey, roles_by_place
+from multialt.cohort.roles import CONSTANT, IDENTIFIER, IGNORED, ROW_NUMBER, Survey, roles_by_place
 from multialt.errors import CohortError, listed
 from multialt.files import PathLike
 from multialt.notices import Notice
@@ -25,6 +26,8 @@ from multialt.tables.table import Request
 
 THE_ID = "the id"
 THE_SITE = "the site"
+THE_TIME = "the time"
+COMPARED = "compared with the model"
 
 
 @dataclass(frozen=True)
@@ -37,6 +40,8 @@ class Parts:
     subgroups: Sequence[str] = ()
     ignore: Sequence[str] = ()
     roles: Mapping[str, Role] = field(default_factory=dict)
+    time: str | None = None
+    compare: Sequence[str] = ()
 
     @property
     def texts(self) -> list[str]:
@@ -86,8 +91,10 @@ def build_cohort(
     target = None if parts.target is None else names.require(parts.target, "to be the target")
     id = None if parts.id is None else names.require(parts.id, "to be the id")
     site = None if parts.site is None else names.require(parts.site, "to be the site")
-    if target is not None and target in (id, site):
-        raise CohortError(f"Column {quoted(parts.target)} is the target. Name another as the id or site.")
+    time = None if parts.time is None else names.require(parts.time, "to be the time")
+    compared = [names.require(name, "to compare with") for name in parts.compare]
+    if target is not None and target in (id, site, time, *compared):
+        raise CohortError(f"Column {quoted(parts.target)} is the target. It can play no other part.")
 
     cells = labels if target is None else table.columns[target]
     classes, y = read_labels(cells, target is None, notices.append)
@@ -108,7 +115,10 @@ def build_cohort(
     roles = roles_by_place(names, parts.roles) if schema is None else {}
     aside = {place: "no name in the header" for place in unnamed if place not in roles}
     aside |= {names.require(name, "to ignore"): IGNORED for name in parts.ignore}
-    aside |= {place: why for place, why in ((site, THE_SITE), (id, THE_ID)) if place is not None}
+    aside |= {
+        place: why for place, why in ((site, THE_SITE), (time, THE_TIME), (id, THE_ID)) if place is not None
+    }
+    aside |= dict.fromkeys(compared, COMPARED)
     if schema is None:
         schema, reasons = _find_measurements(table, roles, aside, target, y, patients)
         encoded = schema.encode(table, notices.append)
@@ -117,6 +127,8 @@ def build_cohort(
         reasons = _beside_the_model(table, schema, aside, target)
         encoded = schema.encode(table, notices.append)
 
+    order = None if time is None else ranks_in_time(table, time)
+    groups, dependence = independent_patients(encoded.values, schema.levels, y, groups, order, table.rows)
     id = _detected_id(reasons) if id is None else id
     subgroups = [names.require(name, "to be a subgroup") for name in parts.subgroups]
     return Cohort(
@@ -124,16 +136,19 @@ def build_cohort(
         encoded=encoded,
         classes=classes,
         y=y,
-        groups=None if groups is None or groups.max() + 1 == len(groups) else groups,
+        groups=groups,
         rows=table.rows,
         target=None if target is None else table.names[target],
         id_name=None if id is None else table.names[id],
         ids=None if id is None else ids_as_written(table.columns[id]),
         sites=None if site is None else _sites(table, site),
         subgroups={table.names[place]: table.tally(place).respelt(NO_LABEL) for place in subgroups},
+        comparators={table.names[place]: _scores(table, place) for place in compared},
+        order=order,
         unlabelled=int(np.sum(~labelled)),
         left_out={table.names[place]: why for place, why in sorted(reasons.items())},
         notices=notices,
+        dependence=dependence,
     )
 
 
@@ -177,7 +192,12 @@ def _find_measurements(
     if not columns:
         others = listed(f"{table.names[place]} ({why})" for place, why in reasons.items()) or "none"
         raise CohortError(f"No column can be learnt from. Add measurements. Beside the target are: {others}.")
-    return Schema(columns), reasons
+    constants = [
+        Column(name, found.categories)
+        for name, found in zip(table.names, findings, strict=True)
+        if found.why == CONSTANT
+    ]
+    return Schema(columns, constants), reasons
 
 
 def _beside_the_model(
@@ -206,3 +226,13 @@ def _sites(table: RawTable, place: int) -> Labels:
             f"Column {quoted(table.names[place])} has no site in row {listed(rows, 5)}. Add it."
         )
     return sites
+
+
+def _scores(table: RawTable, place: int) -> Floats:
+    """A column as numbers. Two categories, such as negative and positive, are 0 and 1."""
+    tally = table.tally(place)
+    if tally.kind == "text" and len((found := tally.categories())[0]) == 2:
+        return np.where(found[1] < 0, np.nan, found[1])
+    encoded = Schema([Column(table.names[place])]).encode(table)
+    refuse_faults(encoded, table.rows)
+    return encoded.values[:, 0]

@@ -25,6 +25,8 @@ ROW_NUMBER = "a row number"
 IGNORED = "ignored as asked"
 FREE_TEXT = "free text"
 DATE = "a date or time"
+LIKELY_SITE = "it seems to name a site: give --site to evaluate by it"
+CONSTANT = "the same in every row that has it"
 _REPEATED = "the same patient in several rows"
 _MOST_COMPARED = 30
 
@@ -70,6 +72,8 @@ class Survey:
         name, cells = self.names[place], self._columns[place]
         if role == "ignore":
             return Finding(IGNORED)
+        if role is None and identifiers.names_a_site(name):
+            return Finding(LIKELY_SITE)
         if role != "categorical" and holds_numbers(cells):
             return self._judge_numbers(place, cells.astype(float, copy=False), role)
         tally = self._table.tally(place)
@@ -82,7 +86,7 @@ class Survey:
             return self._judge_numbers(place, values, role, padded=tally.has_codes)
         categories, codes = tally.categories()
         if len(categories) < 2:
-            return Finding("the same in every row that has it" if categories else "blank in every row")
+            return Finding(CONSTANT, categories=categories) if categories else Finding("blank in every row")
         if role is None and (why := self._why_not_categories(place, categories, codes)):
             return Finding(why)
         limits.CATEGORIES.check(len(categories), f"Column {quoted(name)}")
@@ -93,7 +97,7 @@ class Survey:
         if low != low:
             return Finding("blank in every row")
         if low == high and np.isfinite(low):
-            return Finding("the same in every row that has it")
+            return Finding(CONSTANT, categories=[as_text(low)])
         if role is None and low >= 0 and high < np.inf:
             if identifiers.are_day_numbers(self.names[place], values, low, high):
                 return Finding(DATE)

@@ -32,6 +32,12 @@ class Data(Section):
     """The column that identifies a patient. Rows that share a value are held out together."""
     site: str | None = None
     """The column that names a hospital or plant. Evaluation then holds out one site at a time."""
+    time: str | None = None
+    """The column that orders the rows. Evaluation then judges later rows by earlier ones."""
+    subject: Literal["patient", "machine"] = "patient"
+    """What a row is of. It chooses the words of the reasons, the report and the page."""
+    compare: Names = []
+    """Existing scores or single tests to compare the model with. They do not vote."""
     subgroups: Names = []
     """Columns to report the error rates by. By default, the small categorical ones."""
     ignore: Names = []

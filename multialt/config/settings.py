@@ -89,7 +89,16 @@ class Config:
         source = data.path if source is None else source
         if source is None:
             raise ConfigError("Name the cohort's file, or set 'path' under 'data' in the YAML.")
-        parts = Parts(data.target, data.id, data.site, data.subgroups, data.ignore, data.columns)
+        parts = Parts(
+            data.target,
+            data.id,
+            data.site,
+            data.subgroups,
+            data.ignore,
+            data.columns,
+            data.time,
+            data.compare,
+        )
         request = Request(sheet=data.sheet, encoding=data.encoding, header=data.header)
         return read_cohort(source, parts, request, schema)
 

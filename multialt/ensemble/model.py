@@ -34,7 +34,15 @@ class EnsembleModel(FittedModel):
         questions = ask(cohort, config.data.healthy, config.data.differential)
         guard = Guard.fit(cohort.schema, cohort.values, cohort.y, config.data.ranges)
         panel, notices = Panel.fit(cohort, questions, guard.plausible, config, progress)
-        return cls(cohort.schema, cohort.classes, questions, guard, Origin.of(cohort), panel, notices=notices)
+        return cls(
+            cohort.schema,
+            cohort.classes,
+            questions,
+            guard,
+            Origin.of(cohort, config.data.subject),
+            panel,
+            notices=notices,
+        )
 
     @property
     def rule(self) -> Rule:

@@ -3,7 +3,7 @@
 import warnings
 from abc import ABC, abstractmethod
 from collections.abc import Mapping, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from typing import Any, Self
 
 import numpy as np
@@ -16,7 +16,7 @@ from sklearn.utils.validation import check_consistent_length, column_or_1d
 
 from multialt.arrays import Floats, Labels
 from multialt.cohort.cohort import Cohort
-from multialt.cohort.intake import THE_ID, Parts, build_cohort
+from multialt.cohort.intake import THE_ID, THE_TIME, Parts, build_cohort
 from multialt.cohort.patients import Patients
 from multialt.cohort.roles import IGNORED
 from multialt.config.sections import DEFAULT_RULE, Weights
@@ -56,6 +56,8 @@ class Estimator(ClassifierMixin, BaseEstimator, ABC):
     ranges: Ranges | None = None
     n_jobs: int | None = None
     random_state: int | None = 0
+    time: str | None = field(default=None, kw_only=True)
+    subject: str = field(default="patient", kw_only=True)
 
     @classmethod
     def from_config(cls, config: Config | Mapping[str, Any] | PathLike) -> Self:
@@ -64,7 +66,7 @@ class Estimator(ClassifierMixin, BaseEstimator, ABC):
         data, decision = config.data, config.decision
         options = decision.rule_and_options()[1]
         budget = {name: options.pop(name) for name in BUDGET_OPTIONS if name in options}
-        unused = [*data.ignore, *filter(None, [data.site, data.target])]
+        unused = [*data.ignore, *data.compare, *filter(None, [data.site, data.target])]
         return cls(
             config.alternatives,
             healthy=data.healthy,
@@ -78,6 +80,8 @@ class Estimator(ClassifierMixin, BaseEstimator, ABC):
             columns=data.columns | dict.fromkeys(unused, "ignore") or None,
             ranges=data.ranges or None,
             random_state=config.evaluation.seed,
+            time=data.time,
+            subject=data.subject,
             **budget,
         )
 
@@ -184,6 +188,7 @@ class Estimator(ClassifierMixin, BaseEstimator, ABC):
                 "healthy": self.healthy.item() if isinstance(self.healthy, np.generic) else self.healthy,
                 "differential": self.differential,
                 "prevalence": self.prevalence,
+                "subject": self.subject,
                 "ranges": self.ranges or {},
             },
             "alternatives": self.alternatives,
@@ -218,7 +223,10 @@ class Estimator(ClassifierMixin, BaseEstimator, ABC):
             if role != "ignore" or names.find(n) is not None
         }
         return build_cohort(
-            table, Parts(id=id, roles=roles), labels, None if groups is None else np.asarray(groups)
+            table,
+            Parts(id=id, roles=roles, time=self.time),
+            labels,
+            None if groups is None else np.asarray(groups),
         )
 
     def _diagnose(self, X: Any, explain: bool, unavailable: Sequence[str]) -> pd.DataFrame:
@@ -247,6 +255,8 @@ class Estimator(ClassifierMixin, BaseEstimator, ABC):
 
 def _omissions(cohort: Cohort) -> list[Notice]:
     """What was left out without being asked for."""
-    guessed = [f"{name} ({why})" for name, why in cohort.left_out.items() if why not in (IGNORED, THE_ID)]
+    guessed = [
+        f"{name} ({why})" for name, why in cohort.left_out.items() if why not in (IGNORED, THE_ID, THE_TIME)
+    ]
     notices = [Notice.of("left-out", parts=guessed)] if guessed else []
     return [*notices, Notice.of("unlabelled", count=cohort.unlabelled)] if cohort.unlabelled else notices

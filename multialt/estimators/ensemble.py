@@ -50,6 +50,10 @@ class DiagnosticEnsemble(Estimator):
         Threads; by default one for each core. It never changes a result.
     random_state : int, default 0
         Seeds the alternatives that draw random numbers.
+    time : str, optional
+        The column that orders the rows, so that runs of alike rows are found. It is not learnt from.
+    subject : "patient" or "machine", default "patient"
+        The words of the reasons, the report and the page.
 
     Attributes
     ----------

@@ -21,6 +21,7 @@ class Asking:
     id: str | None = None
     explain: bool = False
     unavailable: Sequence[str] = ()
+    trust: Sequence[str] = ()
 
 
 @dataclass(eq=False)

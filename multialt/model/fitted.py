@@ -29,16 +29,19 @@ if TYPE_CHECKING:
 
 @dataclass(eq=False)
 class Origin:
-    """What a model remembers of its cohort's table: the columns' parts, and hashes of some rows."""
+    """What a model remembers of its cohort: the columns' parts, some rows' hashes, and what a row is of."""
 
     id: str | None
     target: str | None
     left_out: dict[str, str]
     fingerprints: Ints
+    subject: str
 
     @classmethod
-    def of(cls, cohort: Cohort) -> Self:
-        return cls(cohort.id_name, cohort.target, cohort.left_out, sample_of_fingerprints(cohort.values))
+    def of(cls, cohort: Cohort, subject: str) -> Self:
+        return cls(
+            cohort.id_name, cohort.target, cohort.left_out, sample_of_fingerprints(cohort.values), subject
+        )
 
 
 @dataclass(eq=False)

@@ -2,6 +2,7 @@
 
 from multialt.notices.wording import Wording
 
+_TOGETHER = "Such rows are held out together and count as one, which leaves {patients:count patient}."
 _SUSPECT = (
     "New patients with such values are referred. Correct typos, empty the cells that mean 'not done', or set "
     "'ranges' if they are real."
@@ -22,10 +23,9 @@ WORDINGS = {
         "Blanks alone predict the label in {shares:list 5}. The result is flattered if new patients will be "
         "tested differently."
     ),
-    "duplicates": Wording(
-        "{count:count duplicated row}: row {row} has the same measurements as row {original}. If copies are "
-        "one patient they flatter the result: delete them, or give --id."
-    ),
+    "copies": Wording("Copies of earlier rows: {count:count row}, such as row {row}. " + _TOGETHER),
+    "near-copies": Wording("Near copies of other rows: {count:count row}, such as row {row}. " + _TOGETHER),
+    "runs": Wording("Much like the row before: {count:count row}, such as row {row}. " + _TOGETHER),
     "suspect-cells": Wording(
         "Far from the rest of their column: {cells:list}{more}. " + _SUSPECT, shared="suspect-columns"
     ),

@@ -15,7 +15,7 @@ UNAVAILABLE = "unavailable"
 
 @dataclass(frozen=True, eq=False)
 class Encoded:
-    """Rows as a schema reads them. Every array has the shape (n_rows, n_columns).
+    """Rows as a schema reads them. An array has the shape (n_rows, n_columns).
 
     Attributes
     ----------
@@ -26,12 +26,15 @@ class Encoded:
     faults : ndarray, optional
         If any cell is unreadable: the place of its cause in `causes`, and otherwise `READ`.
     causes : list of Notice
+    changed : ndarray of shape (n_rows, n_constants), optional
+        Whether each of the schema's constants has another value.
     """
 
     values: Floats
     sides: Ints | None = None
     faults: Ints | None = None
     causes: Sequence[Notice] = ()
+    changed: Bools | None = None
 
     def __len__(self) -> int:
         return len(self.values)
@@ -64,6 +67,7 @@ class Encoded:
             values=self.values[rows][:, columns],
             sides=None if self.sides is None else self.sides[rows][:, columns],
             faults=None if self.faults is None else self.faults[rows][:, columns],
+            changed=None if self.changed is None else self.changed[rows],
         )
 
     def blanked(self, cells: Bools) -> "Encoded":

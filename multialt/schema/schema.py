@@ -3,13 +3,13 @@
 import math
 from collections import Counter
 from collections.abc import Callable, Iterable
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
 from functools import lru_cache
 from typing import Literal
 
 import numpy as np
 
-from multialt.arrays import Floats, Ints
+from multialt.arrays import Bools, Floats, Ints
 from multialt.errors import CohortError, ConfigError, choices, listed
 from multialt.notices import Notice, Notify
 from multialt.schema.cells import (
@@ -37,10 +37,28 @@ _NO_ANSWER = NO_CATEGORY | DASHES
 
 @dataclass
 class Column:
-    """One measurement. `categories` is None for a numeric one."""
+    """One measurement.
+
+    Attributes
+    ----------
+    name : str
+    categories : list of str or None
+        None for a numeric one.
+    label, unit : str or None
+        What people call it, and what it is measured in.
+    missing : list
+        The codes that stand for a blank.
+    """
 
     name: str
     categories: list[str] | None = None
+    label: str | None = None
+    unit: str | None = None
+    missing: list[float | str] = field(default_factory=list)
+
+    @property
+    def title(self) -> str:
+        return self.label or self.name
 
     @property
     def role(self) -> Role:
@@ -59,9 +77,14 @@ class Column:
 
 @dataclass
 class Schema:
-    """The measurements that a model reads, by name and type."""
+    """The measurements that a model reads, by name and type.
+
+    `constants` had one value, their only category, in every training row. Nothing is learnt from them and a
+    table need not have them, but a patient with another value is on ground that the model has not seen.
+    """
 
     columns: list[Column]
+    constants: list[Column] = field(default_factory=list)
 
     @property
     def names(self) -> list[str]:
@@ -109,7 +132,7 @@ class Schema:
                     sides[:, index] = numbers.sides
                 if notify is not None:
                     tell_of_numbers(column.name, table.columns[place], table.rows, numbers, notify)
-        encoded = Encoded(values.T, sides)
+        encoded = Encoded(values.T, sides, changed=self._changed(table))
         if table.faults or np.isinf(values).any():
             return self._with_faults(encoded, table, places)
         return encoded
@@ -120,7 +143,7 @@ class Schema:
             return encoded
         known = {name: place for place, name in enumerate(source.names)}
         places = [known[name] for name in self.names]
-        encoded = encoded.take(columns=np.array(places))
+        encoded = replace(encoded.take(columns=np.array(places)), changed=self._changed_from(encoded, source))
         faults = np.full(encoded.values.shape, READ) if encoded.faults is None else encoded.faults
         causes = list(encoded.causes)
         for index, (column, place) in enumerate(zip(self.columns, places, strict=True)):
@@ -133,6 +156,29 @@ class Schema:
                     faults[given == code, index] = len(causes)
                     causes.append(column.fault(category))
         return replace(encoded, faults=faults if (faults != READ).any() else None, causes=causes)
+
+    def _changed(self, table: RawTable) -> Bools | None:
+        if not self.constants:
+            return None
+        names = Names(table.names)
+        changed = np.zeros((len(table), len(self.constants)), dtype=bool)
+        for index, constant in enumerate(self.constants):
+            if (place := names.find(constant.name)) is not None:
+                changed[:, index] = np.isinf(_read_categories(table, place, constant.categories or []))
+        return changed
+
+    def _changed_from(self, encoded: Encoded, source: "Schema") -> Bools | None:
+        """What varies in `source` may be constant here. What is constant there cannot have changed."""
+        if not self.constants:
+            return None
+        changed = np.zeros((len(encoded), len(self.constants)), dtype=bool)
+        for index, constant in enumerate(self.constants):
+            if constant.name in source.names:
+                place = source.names.index(constant.name)
+                categories, (only,) = source.columns[place].categories, constant.categories or []
+                usual = float(only) if categories is None else categories.index(only)
+                changed[:, index] = np.abs(encoded.values[:, place] - usual) > 0
+        return changed
 
     def _with_faults(self, encoded: Encoded, table: RawTable, places: list[int]) -> Encoded:
         """Blank the unreadable cells and rows, and give each its cause."""

@@ -20,8 +20,12 @@ _PARAMETERS_1 = (
     *("rule", "rule_options", "weights", "cutoffs_by", "id", "columns", "ranges", "n_jobs", "random_state"),
 )
 _SEQUENTIAL_PARAMETERS_1 = ("bounds", "evidence", "order", "min_chance")
-# The fields that a built-in kind has gained, or had only at times, with the value that its absence stood for.
-_GAINED_OPTIONS_2: dict[str, State] = {"sklearn": {"random_state": None}}
+# The fields that a part has gained, or had only at times, with the value that their absence stood for.
+_GAINED_OPTIONS_2: dict[str, State] = {
+    "sklearn": {"random_state": None},
+    "schema": {"constants": []},
+    "column": {"label": None, "unit": None, "missing": []},
+}
 _GAINED_LEARNT_2: dict[str, State] = {
     "min-distance": {"centres_": None, "members_": None},
     "svm": {"support_": None},
@@ -65,6 +69,7 @@ def _shared_fields(old: State) -> State:
         "target": old["target_"],
         "left_out": _dict({}),
         "fingerprints": old["fingerprints_"],
+        "subject": "patient",
     }
     return {
         "schema": old["schema_"],

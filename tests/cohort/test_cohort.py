@@ -111,11 +111,12 @@ def test_blanks_that_predict_the_label_are_named(read, frame):
     assert "'age' (blank in 75% of 'well' and 0% of the rest)" in warning
 
 
-def test_duplicated_rows_are_named_unless_they_are_one_patient(read, frame):
+def test_copies_are_one_patient_and_are_named_unless_declared(read, frame):
     frame = pd.concat([frame, frame[4:6]])
     assert read(frame, id="id").warnings == []
     (warning,) = map(str, read(frame.drop(columns="id")).warnings)
-    assert warning.startswith("2 duplicated rows: row 102 has the same measurements as row 6.")
+    assert warning.startswith("Copies of earlier rows: 2 rows, such as row 102.")
+    assert warning.endswith("leaves 100 patients.")
 
 
 def test_a_suspect_cell_is_named_by_its_row(read, frame):

@@ -50,11 +50,17 @@ RECORDS = [
         attributes={"bounds": "bounds_name", "rule": "path_rule"},
     ),
     Record(
-        "origin", Origin, {"id": str | None, "target": str | None, "left_out": dict, "fingerprints": Array}
+        "origin",
+        Origin,
+        {"id": str | None, "target": str | None, "left_out": dict, "fingerprints": Array, "subject": str},
     ),
     Record("notice", Notice, {"code": str, "columns": list | tuple, "rows": list | tuple, "values": dict}),
-    Record("schema", Schema, {"columns": list}),
-    Record("column", Column, {"name": str, "categories": list | None}),
+    Record("schema", Schema, {"columns": list, "constants": list}),
+    Record(
+        "column",
+        Column,
+        {"name": str, "categories": list | None, "label": str | None, "unit": str | None, "missing": list},
+    ),
     Record("questions", Questions, {"classes": list, "healthy": int | None}),
     Record("guard", Guard, _arrays("plausible", "seen", "usual") | {"profiles": Profiles}),
     Record("profiles", Profiles, _arrays("typical", "marked", "opposite")),
