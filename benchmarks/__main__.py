@@ -10,6 +10,7 @@ import joblib
 
 SUITES = [
     "decisions",
+    "trust",
     "speed",
     "scale",
     "published",

@@ -21,6 +21,14 @@ HEALTHY = {
     "ann_thyroid": "normal",
     "colon_alon": "normal",
 }
+SEVERAL_DISEASES = {
+    "hepatitis_c": "donor",
+    "vertebral_column": "normal",
+    "new_thyroid": "normal",
+    "cardiotocography": "normal",
+    "ann_thyroid": "normal",
+    "dermatology": "seborrheic_dermatitis",
+}
 
 
 def labelled(sick: object) -> np.ndarray:
@@ -34,6 +42,13 @@ def cohort(data: Path, name: str) -> Case:
 
 def eleven(data: Path) -> Iterator[Case]:
     return (cohort(data, name) for name in HEALTHY)
+
+
+def several_diseases(data: Path) -> Iterator[tuple[str, pd.DataFrame, np.ndarray, str]]:
+    """The cohorts with their own labels, rows shuffled, and the label that counts as healthy."""
+    for name, healthy in SEVERAL_DISEASES.items():
+        table = pd.read_csv(data / "cohorts" / f"{name}.csv").sample(frac=1, random_state=0)
+        yield name, table.iloc[:, :-1], table.iloc[:, -1].to_numpy(dtype=object), healthy
 
 
 def others(data: Path) -> Iterator[Case]:

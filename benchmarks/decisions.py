@@ -12,17 +12,21 @@ from sklearn.model_selection import StratifiedKFold
 
 from benchmarks import cohorts, peers
 from benchmarks.measuring import show
-from multialt import DiagnosticEnsemble
+from multialt import Decision, DiagnosticEnsemble
+from multialt.tables.frames import patients_of
 
 SEED = 7
 OTHER_SEEDS = (0, 1, 2, 3, 4)
-_OURS = "multialt"
+OURS = "multialt"
 _MEASURES = ["auc", "referred", "missed", "false alarms"]
 
 
 def ours(X, y, X_new):
-    diagnoses = DiagnosticEnsemble(healthy="healthy", n_jobs=1).fit(X, y).diagnose(X_new)
-    guarded = diagnoses["reason"].str.startswith("Cannot be judged")
+    """A patient whom the vote would have decided, and the guard referred, is marked as `guarded`."""
+    model = DiagnosticEnsemble(healthy="healthy", n_jobs=1).fit(X, y)
+    diagnoses = model.diagnose(X_new)
+    _, by_vote = model.model_.unguarded(model.schema_.encode(patients_of(X_new)).values)
+    guarded = (diagnoses["outcome"] == "needs-exam") & (by_vote.outcomes != Decision.NEEDS_EXAM)
     return diagnoses["probability"], diagnoses["outcome"].where(~guarded, "guarded")
 
 
@@ -32,9 +36,10 @@ def peer(name: str) -> Callable:
 
 def cross_validate(system: str, case: cohorts.Case, seed: int) -> dict:
     """AUC is the mean over five folds; the rates pool them."""
-    (name, X, y), decide = case, ours if system == _OURS else peer(system)
+    (name, X, y), decide = case, ours if system == OURS else peer(system)
     outcomes, areas, sick = np.empty(len(y), dtype=object), [], y == "sick"
     for train, test in StratifiedKFold(5, shuffle=True, random_state=seed).split(X, y):
+        train = np.random.default_rng(seed).permutation(train)  # alike neighbours would flatter every system
         with warnings.catch_warnings(action="ignore"):
             scores, outcomes[test] = decide(X.iloc[train], y[train], X.iloc[test])
         areas.append(roc_auc_score(sick[test], scores))
@@ -59,7 +64,7 @@ def _cells(row: pd.Series) -> list[str]:
 
 
 def compare(title: str, results: pd.DataFrame) -> None:
-    rivals = results.drop(index=_OURS, level="system").groupby("cohort", sort=False)
+    rivals = results.drop(index=OURS, level="system").groupby("cohort", sort=False)
     best = pd.DataFrame({"auc": rivals["auc"].max(), "referred": rivals["referred"].min()})
     means = results.groupby("system", sort=False).mean()
     hindsight = [
@@ -83,14 +88,14 @@ def compare(title: str, results: pd.DataFrame) -> None:
                 f"{row['guarded']:.1%}",
                 f"{best['referred'][name]:.1%} ({winners[name][0]})",
             ]
-            for name, row in results.loc[_OURS].iterrows()
+            for name, row in results.loc[OURS].iterrows()
         ),
     )
 
 
 def run(data: Path) -> None:
-    systems, eleven = [_OURS, *peers.single_models(1)], list(cohorts.eleven(data))
+    systems, eleven = [OURS, *peers.single_models(1)], list(cohorts.eleven(data))
     compare(f"Eleven cohorts, fold seed {SEED}", measure(systems, eleven, [SEED]))
     compare("Ten other data sets", measure(systems, list(cohorts.others(data)), [SEED]))
-    rows = ([seed, *_cells(measure([_OURS], eleven, [seed]).mean())] for seed in OTHER_SEEDS)
+    rows = ([seed, *_cells(measure([OURS], eleven, [seed]).mean())] for seed in OTHER_SEEDS)
     show("Eleven cohorts, multialt on other fold seeds", ["Seed", *_MEASURES], rows)

@@ -1,110 +1,117 @@
-"""The range in which each measurement is plausible, robust to typos in the cohort itself."""
+"""The range of each measurement in a cohort, robust to the cohort's own typos."""
 
 from collections.abc import Sequence
+from typing import NamedTuple
 
 import numpy as np
-from numpy.typing import ArrayLike
 
-from multialt.arrays import Bools, Floats, Ints, row_blocks
+from multialt.arrays import Floats, Ints, row_blocks
 from multialt.notices import Notice
+from multialt.numerics.quantiles import FEWEST_SHARED
+from multialt.numerics.sampling import sample_patients
 
-_TAIL = 0.02  # the share at each end that has to earn its place
-_UNIT_FACTOR = 8.0  # below the least factor between two units of one test, which is about 10
-_CODE_SHARE = 0.2  # an end value that is commoner than this is a finding, such as no dose
-_SCALE_VALUES = 10  # with fewer distinct values, a column is a grade, whose ends may stand apart
-_NINES = (9, 99, 999, 9999, 99999)
+LEAST_MARGIN = 0.2
+_TAIL = 0.05  # the share at each end of a class that has to earn its place
+_USUAL_ROWS = 0.95  # the share of new patients who are to be within the margin in every column
+_BLUR = 0.25
+_SAMPLE_ROWS = 20_000
+_BLOCK_CELLS = 1 << 22
+_MOST_SHOWN = 10
 
 
-def plausible_ranges(values: Floats) -> Floats:
-    """Return the lowest and highest plausible value of each column, shape (2, n_columns).
+class Ranges(NamedTuple):
+    """What a cohort shows of each column.
 
-    The middle 96% of a column is trusted. A value beyond is trusted if it is within reach of trusted ones,
-    so a long tail counts and a lone typo does not. The range is the reach of all that is trusted. A code
-    for "not done" is never trusted, however often it occurs.
+    Attributes
+    ----------
+    ends : ndarray of shape (2, n_columns)
+        The lowest and highest value, strays aside. An end that few rows share is moved a little outwards, so
+        that it is nobody's value.
+    margin : float
+        How far beyond the ends, as a share of their span, a new patient's value may still be ordinary.
     """
-    # With many columns and few patients, some column of every new patient would be a record.
-    margin = max(1.0, (values.shape[1] / len(values)) ** 0.5)
-    blocks = row_blocks(values.shape[1], len(values), 1 << 22)
-    return np.hstack([_without_codes(np.sort(values[:, columns].T, axis=1), margin) for columns in blocks])
+
+    ends: Floats
+    margin: float
 
 
-def suspect_cells(values: Floats, names: Sequence[str], rows: ArrayLike) -> list[Notice]:
-    """Word a warning about the cells that lie outside their columns' plausible ranges, if any do."""
-    low, high = plausible_ranges(values)
-    cells, numbers = np.argwhere((values < low) | (values > high)), np.asarray(rows)
+def find_ranges(values: Floats, y: Ints, rows_each: float) -> Ranges:
+    """Trust the middle of each class, and then every value within one span of those that are trusted.
+
+    So a long tail counts, and a lone typo does not. `rows_each` is the mean number of rows of a patient.
+    """
+    reach = max(1.0, (values.shape[1] / len(values)) ** 0.5)  # among many columns, some tail is always long
+    sample = sample_patients(y, None, _SAMPLE_ROWS)
+    middles = np.array([_middle(values[sample[y[sample] == label]]) for label in np.unique(y)])
+    least, most = np.fmin.reduce(middles[:, 0]), np.fmax.reduce(middles[:, 1])
+    ends = np.empty((2, values.shape[1]))
+    records = np.zeros(len(values))
+    for columns in row_blocks(values.shape[1], len(values), _BLOCK_CELLS):
+        block = values[:, columns].T
+        ordered = np.sort(block, axis=1)
+        first, last = _chained(ordered, least[columns], most[columns], reach)
+        ends[:, columns] = _blurred(ordered, first, last, round(FEWEST_SHARED * rows_each))
+        if len(values) < values.shape[1] * 2 / (1 - _USUAL_ROWS):  # otherwise too few rows hold a record
+            records = np.fmax(records, _records(block, ordered, first, last))
+    return Ranges(ends, max(LEAST_MARGIN, float(np.quantile(records, _USUAL_ROWS))))
+
+
+def suspect_cells(
+    values: Floats, ranges: Ranges, names: Sequence[str], numeric: Ints, rows: Ints
+) -> list[Notice]:
+    """Name the cells of the `numeric` columns that lie outside their ranges, if any do."""
+    outside = (values < ranges.ends[0]) | (values > ranges.ends[1])
+    cells = np.argwhere(outside & np.isin(np.arange(len(names)), numeric))
     if not len(cells):
         return []
-    shown = [f"{names[column]} {values[row, column]:g} (row {numbers[row]})" for row, column in cells[:10]]
-    more = f" and {len(cells) - 10:,} more" if len(cells) > 10 else ""
+    shown = [
+        f"{names[column]} {values[row, column]:g} (row {rows[row]})" for row, column in cells[:_MOST_SHOWN]
+    ]
+    more = f" and {len(cells) - _MOST_SHOWN:,} more" if len(cells) > _MOST_SHOWN else ""
     return [
         Notice.of("suspect-cells", [names[each] for each in np.unique(cells[:, 1])], cells=shown, more=more)
     ]
 
 
-def _without_codes(ordered: Floats, margin: float) -> Floats:
-    """The ranges of sorted rows, after taking the codes off both ends."""
-    ordered = _drop_codes(ordered, margin)
-    low, high = _ranges(ordered, margin)
-    if margin == 1:  # otherwise some column of every new patient would be the first below zero
-        never_negative = ~((ordered < 0) & (ordered >= low[:, None])).any(axis=1)
-        low = np.where(never_negative, np.maximum(low, 0), low)
-    return np.array([low, high])
+def _middle(members: Floats) -> Floats:
+    ordered = np.sort(members.T, axis=1)
+    last = np.maximum((~np.isnan(ordered)).sum(axis=1) - 1, 0)
+    tail = np.minimum(np.ceil(_TAIL * last), last // 2).astype(np.intp)
+    return ordered[np.arange(len(ordered)), [tail, last - tail]]
 
 
-def _drop_codes(ordered: Floats, margin: float) -> Floats:
-    """Copies of an end value such as −1, 0 or 999 do not vouch for each other."""
-    for top in (False, True):
-        rows = np.arange(len(ordered))
-        while len(rows):
-            end = (np.fmax if top else np.fmin).reduce(ordered, axis=1)[rows]
-            rows, end = rows[end % 1 == 0], end[end % 1 == 0]
-            copies = ordered[rows] == end[:, None]
-            rest = np.sort(np.where(copies, np.nan, ordered[rows]), axis=1)
-            coded = _is_code(end, copies.sum(axis=1), rest, margin)
-            rows = rows[coded]
-            ordered[rows] = rest[coded]
-    return ordered
-
-
-def _is_code(end: Floats, copies: Ints, rest: Floats, margin: float) -> Bools:
-    (low, high), others = _ranges(rest, margin), (~np.isnan(rest)).sum(axis=1)
-    distinct = (np.diff(rest, axis=1) > 0).sum(axis=1) + 1
-    nines, symmetric = np.isin(np.abs(end), _NINES), np.fmax.reduce(rest, axis=1) == -end
-    only_negative = (end < 0) & ~((rest < 0) & ~np.isin(-rest, _NINES)).any(axis=1) & (nines | ~symmetric)
-    rare = copies < _CODE_SHARE * (copies + others)
-    only_negative &= rare | (rest[:, 0] - end > 1)  # a common −1 beside 0 is a grade
-    stray = (distinct >= _SCALE_VALUES) & (copies > 1) & rare
-    median = rest[np.arange(len(rest)), others // 2]
-    stray &= (end != 0) | (rest[:, 0] > median / 4)  # a rate comes close to its zeros
-    apart = ((end < low) | (end > high)) & (stray | nines)
-    return np.asarray((distinct > 1) & (only_negative | apart))
-
-
-def _ranges(ordered: Floats, margin: float) -> Floats:
-    last, every = np.maximum((~np.isnan(ordered)).sum(axis=1) - 1, 0), np.arange(len(ordered))
-    tail = np.minimum(np.ceil(_TAIL * last), last // 4).astype(np.intp)
-    flat = ordered[every, tail] == ordered[every, last - tail]  # nearly all one value: the rest is the signal
-    first, final = np.where(flat, 0, tail), np.where(flat, last, last - tail)
-    floor = _unit_floor(ordered, *(ordered[every, place] for place in (first, last // 2, final))) / margin
+def _chained(ordered: Floats, least: Floats, most: Floats, reach: float) -> tuple[Ints, Ints]:
+    """The places of the first and last trusted value in each sorted row."""
+    every = np.arange(len(ordered))
+    span = np.where(
+        most > least, (most - least) * reach, np.inf
+    )  # if nearly all agree, the rest is the signal
     while True:
-        least, most = ordered[every, first], ordered[every, final]
-        span = (most - least) * margin
-        low, high = np.maximum(least - span, np.minimum(floor, least / 3)), most + span
-        low = np.where(floor > 0, low, least - span)
-        lower = np.minimum((ordered < low[:, None]).sum(axis=1), first)
-        higher = np.maximum((ordered <= high[:, None]).sum(axis=1) - 1, final)
-        if (lower == first).all() and (higher == final).all():
-            return np.array([low, high])
-        first, final = lower, higher
+        first = (ordered < (np.nan_to_num(least) - span)[:, None]).sum(axis=1)
+        last = np.maximum((ordered <= (np.nan_to_num(most) + span)[:, None]).sum(axis=1) - 1, first)
+        lower, higher = ordered[every, first], ordered[every, last]
+        if not ((lower < least) | (higher > most)).any():
+            return first, last
+        least, most = lower, higher
+        span = np.maximum(span, (most - least) * reach)
 
 
-def _unit_floor(ordered: Floats, least: Floats, median: Floats, most: Floats) -> Floats:
-    """Wrong units can shrink a value yet leave it within a span, so a column clear of zero has a floor.
+def _blurred(ordered: Floats, first: Ints, last: Ints, neighbours: int) -> Floats:
+    """Move each end outwards by a share of its distance from its neighbours. A positive one stays so."""
+    every = np.arange(len(ordered))
+    steps = np.minimum(np.arange(neighbours)[:, None], last - first)
+    low, high = ordered[every, first], ordered[every, last]
+    below = _BLUR * (ordered[every, first + steps] - low).mean(axis=0)
+    above = _BLUR * (high - ordered[every, last - steps]).mean(axis=0)
+    below *= np.divide(low, low + below, out=(low < 0).astype(float), where=low > 0)
+    return np.array([low - below, high + above])
 
-    It is not positive for a column that comes near zero: a score, a count, or one with negative values.
-    """
-    gaps = np.diff(ordered, axis=1)
-    step = gaps.min(axis=1, where=gaps > 0, initial=np.inf)
-    signed = ((ordered < 0) & (ordered >= (2 * least - most)[:, None])).any(axis=1)
-    clear = (least > 2 * step) & (most < 30 * least) & ~signed
-    return np.where(clear, median / _UNIT_FACTOR, 0.0)
+
+def _records(block: Floats, ordered: Floats, first: Ints, last: Ints) -> Floats:
+    """The furthest that each row lies beyond all others in any column, as a share of their span."""
+    every = np.arange(len(ordered))
+    low = ordered[every, np.minimum(first + 1, last), None]
+    high = ordered[every, np.maximum(last - 1, first), None]
+    beyond = np.maximum(low - block, block - high) / np.where(high > low, high - low, np.inf)
+    is_stray = (block < ordered[every, first, None]) | (block > ordered[every, last, None])
+    return np.asarray(np.fmax.reduce(np.where(is_stray, 0, beyond), axis=0))

@@ -37,7 +37,7 @@ def serve(model_file: Path, port: int, host: str, token_file: Path | None) -> No
         model = open_model(model_file).model
         app = create_app(model, model_file.stem, access)
         console.warn_of_broken_plugins()
-        for warning in model.notices:
+        for warning in model.warnings:
             console.warn(warning)
         if not is_loopback(host):
             console.warn(

@@ -18,7 +18,7 @@ def show_saved(model: FittedModel, out: Path) -> None:
 
 def show_diagnosis(diagnosis: FileDiagnosis) -> None:
     model = diagnosis.model
-    for warning in model.notices:
+    for warning in [*model.warnings, *diagnosis.findings()]:
         console.warn(warning)
     total = diagnosis.outcomes.total()
     outcomes = ", ".join(f"{diagnosis.outcomes[outcome]:,} {outcome}" for outcome in OUTCOMES)

@@ -10,7 +10,7 @@ import pandas as pd
 
 from multialt.arrays import Floats, Ints, Labels, groups_of, patients_by_class
 from multialt.checks.leaks import label_leaks
-from multialt.checks.ranges import suspect_cells
+from multialt.checks.ranges import Ranges, find_ranges, suspect_cells
 from multialt.errors import CohortError, listed
 from multialt.notices import Notice
 from multialt.schema.cells import as_text
@@ -94,14 +94,17 @@ class Cohort:
         return np.arange(len(self.y)) if self.groups is None else self.groups
 
     @cached_property
+    def ranges(self) -> Ranges:
+        return find_ranges(self.values, self.y, len(self.y) / (self.patients.max() + 1))
+
+    @cached_property
     def warnings(self) -> list[Notice]:
         """What a user should check, since it may flatter a result."""
         numeric = np.flatnonzero(self.schema.levels == 0)
-        numbers = self.values if len(numeric) == len(self.schema.columns) else self.values[:, numeric]
         return [
             *label_leaks(self.values, self.schema, self.y, self.classes),
             *self.dependence,
-            *suspect_cells(numbers, self.schema.take(numeric).names, self.rows),
+            *suspect_cells(self.values, self.ranges, self.schema.names, numeric, self.rows),
         ]
 
     @property

@@ -4,12 +4,16 @@ from collections.abc import Iterable
 from dataclasses import dataclass, replace
 from typing import Self
 
+import numpy as np
+
 from multialt.arrays import Floats, Ints
 from multialt.cohort.cohort import Cohort
+from multialt.config.entries import parse_alternatives
 from multialt.config.settings import Config
 from multialt.ensemble.panel import Panel
 from multialt.ensemble.reasons import VoteJudgement
 from multialt.ensemble.scorers import Progress
+from multialt.ensemble.voters import columns_seen
 from multialt.errors import ConfigError
 from multialt.model.description import Description, Member
 from multialt.model.fitted import FittedModel, Origin, ask
@@ -20,6 +24,9 @@ from multialt.rules.budget import Budget
 from multialt.rules.budgeted_majority import BudgetedMajority
 from multialt.schema.encoded import Encoded
 from multialt.trust.guard import Guard
+from multialt.trust.review import Ground, Review
+
+UNSEEN = "no alternative sees it"
 
 
 @dataclass(eq=False)
@@ -32,7 +39,7 @@ class EnsembleModel(FittedModel):
     def fit(cls, cohort: Cohort, config: Config, progress: Progress | None = None) -> Self:
         cohort.check_classes()
         questions = ask(cohort, config.data.healthy, config.data.differential)
-        guard = Guard.fit(cohort.schema, cohort.values, cohort.y, config.data.ranges)
+        guard = Guard.fit(cohort, cohort.y, questions.healthy, config.data.ranges)
         panel, notices = Panel.fit(cohort, questions, guard.plausible, config, progress)
         return cls(
             cohort.schema,
@@ -77,21 +84,17 @@ class EnsembleModel(FittedModel):
         ballot = self.panel.ballot(values)
         return Belief(ballot.evidence, ballot.probabilities)
 
-    def judge(self, encoded: Encoded, unavailable: Iterable[str] = ()) -> VoteJudgement:
+    def judge(
+        self, encoded: Encoded, unavailable: Iterable[str] = (), ground: Ground | None = None
+    ) -> VoteJudgement:
         if unavailable:
             raise ConfigError("--unavailable is for a model that was fitted with --costs. Leave it out.")
-        return self.judge_ballot(encoded, self.panel.ballot(encoded.values))
+        review = self.review(encoded, self.panel.decide, ground)
+        return self._judged(review, self.panel.ballot(review.values()))
 
     def judge_ballot(self, encoded: Encoded, ballot: Ballot) -> VoteJudgement:
         """Judge rows whose ballot is at hand, as it is when only the budget has changed."""
-        decision = self.panel.ruling(ballot)
-        doubts = self.guard.doubts(
-            encoded, self.schema, decision, self.questions.healthy, self.panel.decide, True
-        )
-        belief = Belief(ballot.evidence, ballot.probabilities)
-        return VoteJudgement(
-            self.questions, encoded, belief, decision.referring(doubts), doubts, ballot, self.rule
-        )
+        return self._judged(self.review(encoded, self.panel.decide, None), ballot)
 
     def unguarded(self, values: Floats) -> tuple[Belief, Decision]:
         """What the vote alone makes of encoded rows."""
@@ -112,3 +115,31 @@ class EnsembleModel(FittedModel):
 
     def probe_answers(self, rows: Floats) -> Floats:
         return self.panel.probe_answers(rows)
+
+    def _judged(self, review: Review, ballot: Ballot) -> VoteJudgement:
+        verdict = review.verdict(self.panel.ruling(ballot), ballot.probabilities)
+        belief = Belief(ballot.evidence, ballot.probabilities)
+        return VoteJudgement(self.questions, review.encoded, belief, *verdict, ballot, self.rule)
+
+
+def fit_plain(cohort: Cohort, config: Config, progress: Progress | None = None) -> EnsembleModel:
+    """Fit the plain model. A column that no alternative sees is neither required of a patient nor guarded."""
+    seen = None
+    if config.alternatives is not None:
+        entries = parse_alternatives(config.alternatives, config.decision.rule_and_options()[0])
+        seen = columns_seen(entries, cohort.schema)
+    if seen is None:
+        return EnsembleModel.fit(cohort, config, progress)
+    if config.decision.cutoffs_by is not None:
+        seen.add(cohort.schema.place_of(config.decision.cutoffs_by, "cutoffs_by"))
+    ranges = {
+        name: ends
+        for name, ends in config.data.ranges.items()
+        if cohort.schema.place_of(name, "ranges") in seen
+    }
+    unseen = {name: UNSEEN for place, name in enumerate(cohort.schema.names) if place not in seen}
+    cohort = cohort.of_columns(np.array(sorted(seen)))
+    cohort = replace(cohort, schema=replace(cohort.schema, constants=[]), left_out=cohort.left_out | unseen)
+    return EnsembleModel.fit(
+        cohort, replace(config, data=config.data.model_copy(update={"ranges": ranges})), progress
+    )

@@ -106,6 +106,14 @@ def build_voters(
     return voters, preparations
 
 
+def columns_seen(entries: Sequence[Entry], schema: Schema) -> set[int] | None:
+    """The places of the columns that the alternatives' `features` name, or None if one of them sees all."""
+    alternatives = leaves(entries)
+    if any(entry.common.features is None for entry in alternatives):
+        return None
+    return {place for entry in alternatives for place in _places(entry, schema)}
+
+
 def _compose(classifier: Any, prepare: Prepare, entry: Entry, seed: int) -> Any:
     estimator = clone(classifier, safe=False)
     if hasattr(estimator, "get_params"):

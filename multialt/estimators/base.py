@@ -2,7 +2,7 @@
 
 import warnings
 from abc import ABC, abstractmethod
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass, field
 from typing import Any, Self
 
@@ -26,6 +26,7 @@ from multialt.files import PathLike
 from multialt.model.diagnoses import as_table, diagnosis_columns
 from multialt.model.fitted import FittedModel
 from multialt.model.influence import influence
+from multialt.model.referrals import shift_notices
 from multialt.notices import Notice
 from multialt.parallel import using_threads
 from multialt.rules.base import Rule
@@ -33,7 +34,9 @@ from multialt.schema.names import Names
 from multialt.schema.schema import Role, Schema
 from multialt.store.model_file import SavedModel, save_model
 from multialt.tables.frames import as_frame, patients_of, table_of, with_names
-from multialt.trust.guard import Ranges
+from multialt.trust.guard import GivenRanges
+
+OneOrMore = str | Iterable[str]
 
 
 @dataclass(eq=False, repr=False)
@@ -53,7 +56,7 @@ class Estimator(ClassifierMixin, BaseEstimator, ABC):
     cutoffs_by: str | None = None
     id: str | None = None
     columns: Mapping[str, Role] | None = None
-    ranges: Ranges | None = None
+    ranges: GivenRanges | None = None
     n_jobs: int | None = None
     random_state: int | None = 0
     time: str | None = field(default=None, kw_only=True)
@@ -162,7 +165,7 @@ class Estimator(ClassifierMixin, BaseEstimator, ABC):
 
     @property
     def warnings_(self) -> list[str]:
-        return [str(notice) for notice in self._fitted().notices]
+        return [str(notice) for notice in self._fitted().warnings]
 
     def __sklearn_tags__(self) -> Any:
         tags = super().__sklearn_tags__()
@@ -229,10 +232,13 @@ class Estimator(ClassifierMixin, BaseEstimator, ABC):
             None if groups is None else np.asarray(groups),
         )
 
-    def _diagnose(self, X: Any, explain: bool, unavailable: Sequence[str]) -> pd.DataFrame:
+    def _diagnose(self, X: Any, explain: bool, unavailable: OneOrMore, trust: OneOrMore) -> pd.DataFrame:
         patients, index = self._patients(X)
+        ground = self.model_.ground_of(patients.encoded, listing(trust))
+        for notice in shift_notices(ground.shifts):
+            warnings.warn(str(notice), stacklevel=3)
         with using_threads(self.n_jobs):
-            judgement = self.model_.judge(patients.encoded, unavailable)
+            judgement = self.model_.judge(patients.encoded, listing(unavailable), ground)
             columns = diagnosis_columns(self.model_, judgement, explain)
         return as_table(patients.ids | columns, index)
 
@@ -251,6 +257,10 @@ class Estimator(ClassifierMixin, BaseEstimator, ABC):
         if "model_" not in vars(self):
             raise NotFittedError(f"This {type(self).__name__} is not fitted yet. Call 'fit' first.")
         return self.model_
+
+
+def listing(names: OneOrMore) -> list[str]:
+    return [names] if isinstance(names, str) else list(names)
 
 
 def _omissions(cohort: Cohort) -> list[Notice]:

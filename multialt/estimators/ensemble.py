@@ -7,8 +7,8 @@ import pandas as pd
 
 from multialt.cohort.cohort import Cohort
 from multialt.config.settings import Config
-from multialt.ensemble.model import EnsembleModel
-from multialt.estimators.base import Estimator
+from multialt.ensemble.model import fit_plain
+from multialt.estimators.base import Estimator, OneOrMore
 from multialt.model.fitted import FittedModel
 
 
@@ -81,7 +81,7 @@ class DiagnosticEnsemble(Estimator):
     ['sick', 'healthy']
     """
 
-    def diagnose(self, X: Any, *, explain: bool = False) -> pd.DataFrame:
+    def diagnose(self, X: Any, *, explain: bool = False, trust: OneOrMore = ()) -> pd.DataFrame:
         """Say for each patient whether they are healthy, sick or need an exam.
 
         Parameters
@@ -91,6 +91,9 @@ class DiagnosticEnsemble(Estimator):
             are matched by name, and only a bare array's by position.
         explain : bool
             Whether the reason names the measurements that moved the evidence most.
+        trust : column names
+            Columns whose shift from training is real. Otherwise a conclusion that rests on a column which has
+            shifted in this table is referred, with a warning.
 
         Returns
         -------
@@ -98,7 +101,7 @@ class DiagnosticEnsemble(Estimator):
             With X's index: the id if X has it, `outcome`, `diagnosis`, `candidates`, `probability`,
             `likelihood_ratio`, `reason`, and `vote_<name>` for each alternative and nested block.
         """
-        return self._diagnose(X, explain, ())
+        return self._diagnose(X, explain, (), trust)
 
     def _fit_model(self, cohort: Cohort, config: Config) -> FittedModel:
-        return EnsembleModel.fit(cohort, config)
+        return fit_plain(cohort, config)

@@ -1,6 +1,6 @@
 """The estimator that names the next exam, and stops once the answer is clear."""
 
-from collections.abc import Iterable, Mapping
+from collections.abc import Mapping
 from dataclasses import dataclass
 from typing import Any, NamedTuple, Self
 
@@ -10,15 +10,13 @@ from multialt.arrays import Floats, Ints
 from multialt.cohort.cohort import Cohort
 from multialt.config.sequential import MIN_CHANCE, BoundsName, EvidenceName, OrderName, Sequential
 from multialt.config.settings import Config, load_config
-from multialt.estimators.base import Estimator
+from multialt.estimators.base import Estimator, OneOrMore, listing
 from multialt.files import PathLike
 from multialt.model.diagnoses import as_table, diagnosis_columns
 from multialt.model.fitted import FittedModel
 from multialt.model.prices import Costs, Prices
 from multialt.parallel import using_threads
 from multialt.sequential.fitting import fit_sequential
-
-Unavailable = str | Iterable[str]
 
 
 class Replay(NamedTuple):
@@ -77,7 +75,9 @@ class SequentialDiagnosis(Estimator):
         model: Self = super().from_config(config).set_params(**dict(config.sequential))
         return model
 
-    def diagnose(self, X: Any, *, explain: bool = False, unavailable: Unavailable = ()) -> pd.DataFrame:
+    def diagnose(
+        self, X: Any, *, explain: bool = False, unavailable: OneOrMore = (), trust: OneOrMore = ()
+    ) -> pd.DataFrame:
         """Diagnose each row from the results that it has, or name its next exam.
 
         Parameters
@@ -88,6 +88,9 @@ class SequentialDiagnosis(Estimator):
             Whether the reason names the results that moved the evidence most.
         unavailable : column names
             Tests that no row can have. A result in hand counts all the same.
+        trust : column names
+            Columns whose shift from training is real. Otherwise a conclusion that rests on a column which has
+            shifted in this table is referred, with a warning.
 
         Returns
         -------
@@ -95,9 +98,9 @@ class SequentialDiagnosis(Estimator):
             As `DiagnosticEnsemble.diagnose`, then `forced` if the bounds can force a decision, and
             `next_exam`: a column's name, or None if the row is decided or no test is worth ordering.
         """
-        return self._diagnose(X, explain, _names(unavailable))
+        return self._diagnose(X, explain, unavailable, trust)
 
-    def progress(self, X: Any, unavailable: Unavailable = ()) -> pd.DataFrame:
+    def progress(self, X: Any, unavailable: OneOrMore = ()) -> pd.DataFrame:
         """Where each row stands.
 
         Returns
@@ -109,7 +112,7 @@ class SequentialDiagnosis(Estimator):
         """
         patients, index = self._patients(X)
         with using_threads(self.n_jobs):
-            return self.model_.progress(patients.encoded, _names(unavailable)).set_axis(index)
+            return self.model_.progress(patients.encoded, listing(unavailable)).set_axis(index)
 
     def replay(self, X: Any) -> Replay:
         """Follow the advice for patients whose results are all known. A blank counts as unavailable."""
@@ -136,7 +139,3 @@ class SequentialDiagnosis(Estimator):
 
     def _saved_parameters(self) -> dict[str, Any]:
         return super()._saved_parameters() | {"costs": self.prices_.table().to_dict("list")}
-
-
-def _names(unavailable: Unavailable) -> list[str]:
-    return [unavailable] if isinstance(unavailable, str) else list(unavailable)

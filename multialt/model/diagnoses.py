@@ -1,7 +1,7 @@
 """The table of diagnoses. Every model and every caller gets it from here."""
 
 import functools
-from collections.abc import Iterable, Iterator, Mapping, Sequence
+from collections.abc import Mapping, Sequence
 from itertools import compress
 from typing import Any
 
@@ -15,6 +15,7 @@ from multialt.errors import listed
 from multialt.model import influence
 from multialt.model.fitted import FittedModel
 from multialt.model.judgement import Judgement
+from multialt.notices import Notice
 from multialt.rules.ballot import Questions
 from multialt.rules.base import HEALTHY, OUTCOMES, SICK
 
@@ -41,18 +42,13 @@ def diagnosis_columns(model: FittedModel, judgement: Judgement, explain: bool = 
 
 
 def for_output(
-    model: FittedModel, blocks: Iterable[Patients], explain: bool = False, unavailable: Sequence[str] = ()
-) -> Iterator[Columns]:
-    """Diagnose consecutive blocks for a file or a reply: rounded, and numbered from 1 if they have no id."""
-    done = 0
-    for patients in blocks:
-        judgement = model.judge(patients.encoded, unavailable)
-        columns = diagnosis_columns(model, judgement, explain)
-        for name in ("probability", "likelihood_ratio"):  # the last digits depend on the size of the block
-            columns[name] = np.array([float(f"{value:.6g}") for value in columns[name].tolist()])
-        numbers = np.arange(done, done + len(patients.encoded)) + 1
-        done += len(numbers)
-        yield (patients.ids or {"patient": numbers}) | columns
+    model: FittedModel, patients: Patients, judgement: Judgement, explain: bool, first: int = 1
+) -> Columns:
+    """Diagnoses for a file or a reply: rounded, and numbered from `first` if they have no id."""
+    columns = diagnosis_columns(model, judgement, explain)
+    for name in ("probability", "likelihood_ratio"):  # the last digits depend on the size of the block
+        columns[name] = np.array([float(f"{value:.6g}") for value in columns[name].tolist()])
+    return (patients.ids or {"patient": first + np.arange(len(patients.encoded))}) | columns
 
 
 def as_table(columns: Mapping[str, Labels], index: "pd.Index[Any] | None" = None) -> pd.DataFrame:
@@ -92,8 +88,15 @@ def _probability_and_ratio(judgement: Judgement) -> tuple[Floats, Floats]:
 def _reasons(model: FittedModel, judgement: Judgement, explain: bool) -> Labels:
     encoded = judgement.encoded
     reasons = judgement.reasons()
+    worded: dict[int, str] = {}  # many rows may share one notice, such as a shift
+
+    def told(notices: list[Notice]) -> str:
+        return "; ".join(worded.get(id(each)) or worded.setdefault(id(each), str(each)) for each in notices)
+
     for row, doubts in judgement.doubts.items():
-        reasons[row] = f"Cannot be judged: {'; '.join(map(str, doubts))}."
+        reasons[row] = f"Cannot be judged: {told(doubts)}."
+    for row, remarks in judgement.remarks.items():
+        reasons[row] += f" Not relied on: {told(remarks)}."
     if encoded.sides is not None:
         names = model.schema.names
         for row in np.flatnonzero(encoded.sides.any(axis=1)).tolist():

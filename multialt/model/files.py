@@ -10,8 +10,13 @@ from multialt.cohort.patients import Patients, read_patients
 from multialt.files import PathLike
 from multialt.model.diagnoses import as_table, for_output
 from multialt.model.fitted import FittedModel
-from multialt.notices import Notify
+from multialt.model.referrals import Referrals, shift_notices
+from multialt.notices import Notice, Notify
 from multialt.tables.table import Request
+from multialt.trust.shift import Shift
+
+_KEPT_CELLS = 1 << 22  # 32 MB
+_ID_CELLS = 8  # the room that an id takes
 
 
 @dataclass(frozen=True)
@@ -26,7 +31,7 @@ class Asking:
 
 @dataclass(eq=False)
 class FileDiagnosis:
-    """One file's way through a model. Once `tables` has been run through, `outcomes` counts them."""
+    """One file's way through a model. Once `tables` has been run through, the counts are whole."""
 
     model: FittedModel
     path: PathLike
@@ -34,13 +39,49 @@ class FileDiagnosis:
     asking: Asking = field(default_factory=Asking)
     notify: Notify = lambda _: None
     outcomes: Counter[str] = field(default_factory=Counter)
+    referrals: Referrals = field(default_factory=Referrals)
+    shifts: Sequence[Shift] = ()
 
-    def blocks(self) -> Iterator[Patients]:
+    def blocks(self, notify: Notify) -> Iterator[Patients]:
         id = self.asking.id or self.model.origin.id
-        return read_patients(self.path, self.model.schema, id, self.request, self.notify)
+        return read_patients(self.path, self.model.schema, id, self.request, notify)
 
     def tables(self) -> Iterator[pd.DataFrame]:
-        """Yield the diagnoses in blocks, so that a large file is never held whole."""
-        for columns in for_output(self.model, self.blocks(), self.asking.explain, self.asking.unavailable):
+        """Yield the diagnoses in blocks, once the whole file has been tested for shifts."""
+        blocks = _Passes(self)
+        ground = self.model.ground(lambda: (patients.encoded for patients in blocks), self.asking.trust)
+        self.shifts = ground.shifts
+        for patients in blocks:
+            judgement = self.model.judge(patients.encoded, self.asking.unavailable, ground)
+            columns = for_output(
+                self.model, patients, judgement, self.asking.explain, self.outcomes.total() + 1
+            )
             self.outcomes.update(columns["outcome"].tolist())
+            self.referrals.add(judgement.doubts)
             yield as_table(columns)
+
+    def findings(self) -> list[Notice]:
+        """What has shifted, and why some patients could not be judged."""
+        return [*shift_notices(self.shifts), *self.referrals.notices()]
+
+
+class _Passes:
+    """A file's blocks, as often as they are asked for. A small file is read once, a large one each time."""
+
+    def __init__(self, diagnosis: FileDiagnosis) -> None:
+        self._diagnosis = diagnosis
+        self._notify = diagnosis.notify
+        self._kept: list[Patients] | None = None
+
+    def __iter__(self) -> Iterator[Patients]:
+        if self._kept is not None:
+            yield from self._kept
+            return
+        kept: list[Patients] = []
+        cells = 0
+        for patients in self._diagnosis.blocks(self._notify):
+            cells += patients.encoded.values.size + _ID_CELLS * len(patients.encoded)
+            kept = [*kept, patients] if cells <= _KEPT_CELLS else []
+            yield patients
+        self._kept = kept or None
+        self._notify = lambda _: None

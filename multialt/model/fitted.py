@@ -1,7 +1,7 @@
 """The protocol behind which the plain and the sequential model stand."""
 
 from abc import ABC, abstractmethod
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, field
 from typing import TYPE_CHECKING, ClassVar, Self
 
@@ -21,7 +21,10 @@ from multialt.rules.budget import Budget
 from multialt.schema.encoded import Encoded
 from multialt.schema.labels import describe_classes, match_label
 from multialt.schema.schema import Schema
-from multialt.trust.guard import Guard
+from multialt.trust.guard import Guard, trusted_names
+from multialt.trust.profiles import Decide
+from multialt.trust.review import Ground, Review
+from multialt.trust.shift import FEWEST_ROWS, Blocks
 
 if TYPE_CHECKING:
     from multialt.ensemble.model import EnsembleModel
@@ -29,19 +32,20 @@ if TYPE_CHECKING:
 
 @dataclass(eq=False)
 class Origin:
-    """What a model remembers of its cohort: the columns' parts, some rows' hashes, and what a row is of."""
+    """What a model remembers of its cohort. `warnings` are what might flatter it, such as a leak."""
 
     id: str | None
     target: str | None
     left_out: dict[str, str]
     fingerprints: Ints
     subject: str
+    warnings: list[Notice]
 
     @classmethod
     def of(cls, cohort: Cohort, subject: str) -> Self:
-        return cls(
-            cohort.id_name, cohort.target, cohort.left_out, sample_of_fingerprints(cohort.values), subject
-        )
+        fingerprints = sample_of_fingerprints(cohort.values)
+        warnings = [notice.shared() for notice in cohort.warnings]
+        return cls(cohort.id_name, cohort.target, cohort.left_out, fingerprints, subject, warnings)
 
 
 @dataclass(eq=False)
@@ -88,8 +92,13 @@ class FittedModel(ABC):
         """The evidence of encoded rows. No guard applies."""
 
     @abstractmethod
-    def judge(self, encoded: Encoded, unavailable: Iterable[str] = ()) -> Judgement:
-        """Decide rows from what they have, guard included. `unavailable` tests are never advised."""
+    def judge(
+        self, encoded: Encoded, unavailable: Iterable[str] = (), ground: Ground | None = None
+    ) -> Judgement:
+        """Decide rows from what they have, guard included. `unavailable` tests are never advised.
+
+        `ground` is that of the table which these rows are from. By default they are the whole table.
+        """
 
     @abstractmethod
     def with_budget(self, budget: Budget) -> Self:
@@ -102,6 +111,26 @@ class FittedModel(ABC):
     @abstractmethod
     def probe_answers(self, rows: Floats) -> Floats:
         """Numbers that depend on every fitted part. Their meaning is part of the file format."""
+
+    @property
+    def warnings(self) -> list[Notice]:
+        """All that anyone who uses this model should know, of its cohort and of its fit."""
+        return [*self.origin.warnings, *self.notices]
+
+    def ground(self, blocks: Blocks, trust: Sequence[str] = ()) -> Ground:
+        """Test a table for shifted columns. Those to `trust` are the user's word that a shift is real."""
+        names = trusted_names(self.schema, trust)
+        return Ground(self.guard.shifts(blocks, self.schema, names, imputes=not self.orders_exams), names)
+
+    def ground_of(self, encoded: Encoded, trust: Sequence[str] = ()) -> Ground:
+        """The same for a table that is held whole."""
+        if len(encoded) < FEWEST_ROWS:
+            return Ground((), trusted_names(self.schema, trust))
+        return self.ground(lambda: [encoded], trust)
+
+    def review(self, encoded: Encoded, decide: Decide, ground: Ground | None) -> Review:
+        ground = self.ground_of(encoded) if ground is None else ground
+        return Review(self.guard, self.schema, self.questions, decide, not self.orders_exams, encoded, ground)
 
     def probe_rows(self) -> Floats:
         """A few made-up rows, none of them a patient's."""

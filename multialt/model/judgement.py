@@ -53,6 +53,8 @@ class Judgement(ABC):
         It is final: the guard has had its say.
     doubts : dict
         Why the guard referred each row that it did.
+    remarks : dict
+        What is odd in other rows, whose outcomes do not rest on it.
     paths : Paths or None
         How the rows came to these results, if their tests were ordered one at a time.
     """
@@ -62,6 +64,7 @@ class Judgement(ABC):
     belief: Belief
     decision: Decision
     doubts: dict[int, list[Notice]]
+    remarks: dict[int, list[Notice]]
     paths: Paths | None = field(default=None, kw_only=True)
 
     @abstractmethod

@@ -30,7 +30,7 @@ class Wording(NamedTuple):
 
 
 class Phrasing(string.Formatter):
-    """Python's formats, and `quoted`, `list [MOST]`, `names [MOST]`, `count NOUN` and `plural is/are`."""
+    """Adds `quoted`, `round`, `list [MOST]`, `names [MOST]`, `count NOUN` and `plural is/are`."""
 
     def format_field(self, value: Any, format_spec: str) -> str:
         name, _, argument = format_spec.partition(" ")
@@ -40,6 +40,8 @@ class Phrasing(string.Formatter):
             case "list" | "names":
                 items = [in_quotes(str(each)) for each in value] if name == "names" else value
                 return listed(items, int(argument)) if argument else listed(items)
+            case "round":
+                return f"{float(f'{value:.3g}'):.10g}"
             case "count":
                 return f"{value:,} {argument}" if value == 1 else f"{value:,} {argument}s"
             case "plural":

@@ -53,7 +53,7 @@ class Preparation:
         if self.scale == "power":
             self.spread_[count:] = np.maximum(self.spread_[count:], 0.5)  # a rare category is no outlier
             standard = (coded[:, :count] - self.centre_[:count]) / self.spread_[:count]
-            self.powers_ = _likeliest_powers(_spread_out(standard, _POWER_ROWS))
+            self.powers_ = likeliest_powers(_spread_out(standard, _POWER_ROWS))
             powered = yeo_johnson(standard, self.powers_)
             self.shift_, self.stretch_ = powered.mean(axis=0), column_spread(powered)
         return self
@@ -101,7 +101,7 @@ def yeo_johnson(values: Floats, powers: Floats) -> Floats:
     return np.asarray((np.exp(exponents * np.log(1.0 + np.abs(values))) - 1.0) / exponents * sign)
 
 
-def _likeliest_powers(standard: Floats) -> Floats:
+def likeliest_powers(standard: Floats) -> Floats:
     """Maximise the normal likelihood on a grid, for all columns at once, and refine by a parabola."""
     powers = np.ones(standard.shape[1])
     for columns in row_blocks(len(powers), len(standard), 1 << 15):

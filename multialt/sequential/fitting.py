@@ -6,7 +6,7 @@ from multialt.arrays import patient_weights
 from multialt.cohort.cohort import Cohort
 from multialt.config.sections import DEFAULT_RULE
 from multialt.config.settings import Config
-from multialt.ensemble.model import EnsembleModel
+from multialt.ensemble.model import EnsembleModel, fit_plain
 from multialt.ensemble.scorers import Progress
 from multialt.errors import CohortError, ConfigError
 from multialt.model.fitted import FittedModel
@@ -27,7 +27,7 @@ MOST_COLUMNS = 200
 
 def fit_model(cohort: Cohort, config: Config, progress: Progress | None = None) -> FittedModel:
     """Fit the model that `config` describes: a sequential one if it names prices."""
-    fit = EnsembleModel.fit if config.sequential.costs is None else fit_sequential
+    fit = fit_plain if config.sequential.costs is None else fit_sequential
     return fit(cohort, config, progress)
 
 

@@ -29,6 +29,7 @@ from multialt.sequential.bounds import HELD_OUT, Standing, TextbookBounds
 from multialt.sequential.held_out import HeldOutPaths
 from multialt.sequential.policy import NO_TEST, Policy, Results
 from multialt.sequential.votes import likelihoods_of
+from multialt.trust.review import Ground
 
 
 @dataclass(eq=False)
@@ -77,13 +78,15 @@ class SequentialModel(FittedModel):
     def weigh(self, values: Floats) -> Belief:
         return self._belief(self._standing(values))
 
-    def judge(self, encoded: Encoded, unavailable: Iterable[str] = ()) -> Advice:
+    def judge(
+        self, encoded: Encoded, unavailable: Iterable[str] = (), ground: Ground | None = None
+    ) -> Advice:
         encoded, closed = encoded.without_unavailable()
         for name in unavailable:
             closed[
                 :, Names(self.schema.names).require(name, "among the model's tests, to be unavailable")
             ] = True
-        return self._advise(encoded, closed)
+        return self._advise(encoded, closed, ground)
 
     def replay(self, encoded: Encoded) -> Advice:
         encoded, _ = encoded.without_unavailable()
@@ -104,10 +107,10 @@ class SequentialModel(FittedModel):
                 going = step.test != NO_TEST
                 held[rows[going], step.test[going]] = True
         paths = Paths(np.column_stack(tests)[:, :-1], prices.spent(held), *np.stack(records, axis=2))
-        return replace(self._advise(encoded.blanked(~held), ~available), paths=paths)
+        return replace(self._advise(encoded.blanked(~held), ~available, None), paths=paths)
 
     def progress(self, encoded: Encoded, unavailable: Iterable[str] = ()) -> pd.DataFrame:
-        advice = self.judge(encoded, unavailable)
+        advice = self.judge(encoded, unavailable, Ground())
         evidence, low, high = between_bounds(self.policy, advice.step.standing)
         columns = {
             "spent": self.policy.prices.spent(advice.held),
@@ -171,22 +174,21 @@ class SequentialModel(FittedModel):
             answers += [step.test, self.policy.prices.spent(held)]
         return np.column_stack(answers)
 
-    def _advise(self, encoded: Encoded, unavailable: Bools) -> Advice:
+    def _advise(self, encoded: Encoded, unavailable: Bools, ground: Ground | None) -> Advice:
         held = ~encoded.blank
         open = ~held & ~unavailable
+        review = self.review(encoded, self._decide, ground)
         with one_blas_thread():
-            step = self.policy.step(self._results(encoded), held, open)
+            step = self.policy.step(self._results(encoded, review.values()), held, open)
         decision, forced = self.policy.bounds.decide(step.standing)
-        doubts = self.guard.doubts(
-            encoded, self.schema, decision, self.questions.healthy, self._decide, False
-        )
-        forced[list(doubts)] = False
+        belief = self._belief(step.standing)
+        verdict = review.verdict(decision, belief.probabilities)
+        forced[list(verdict.doubts)] = False
         return Advice(
             self.questions,
             encoded,
-            self._belief(step.standing),
-            decision.referring(doubts),
-            doubts,
+            belief,
+            *verdict,
             policy=self.policy,
             step=step,
             forced=forced,
@@ -206,8 +208,9 @@ class SequentialModel(FittedModel):
     def _belief(self, standing: Standing) -> Belief:
         return Belief(standing.evidence, posterior(standing.likelihoods, self.full.weighing.shares))
 
-    def _results(self, encoded: Encoded) -> Results:
-        values = self.full.scorers.tamed(encoded.values)
+    def _results(self, encoded: Encoded, values: Floats | None = None) -> Results:
+        """Prepare rows. A result that is unreadable, implausible or left out of `values` is refused."""
+        values = self.full.scorers.tamed(encoded.values if values is None else values)
         voted = np.zeros((len(values), len(self.policy.panels.gains), len(self.classes)))
         for index, (panel, rows, tests) in self._voting(values):
             voted[rows, index] = likelihoods_of(panel, panel.ballot(values[rows][:, tests]))

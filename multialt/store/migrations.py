@@ -3,6 +3,8 @@
 from collections.abc import Callable
 from typing import Any
 
+import numpy as np
+
 Node = Any
 State = dict[str, Node]
 Decode = Callable[[Node], Any]
@@ -38,7 +40,7 @@ def from_format_1(content: Node, decode: Decode) -> Node:
     old = content["model"]["state"]
     parameters = {name: old[name] for name in _PARAMETERS_1}
     is_sequential = content["model"]["name"] == "sequential"
-    model = _shared_fields(old)
+    model = _shared_fields(old, decode)
     if is_sequential:
         model |= _sequential_fields(old)
         prices = old["policy_"]["state"]["prices"]["state"]
@@ -63,22 +65,32 @@ def from_format_1(content: Node, decode: Decode) -> Node:
 MIGRATIONS: dict[int, Callable[[Node, Decode], Node]] = {1: from_format_1}
 
 
-def _shared_fields(old: State) -> State:
+def _shared_fields(old: State, decode: Decode) -> State:
     origin = {
         "id": old["id"],
         "target": old["target_"],
         "left_out": _dict({}),
         "fingerprints": old["fingerprints_"],
         "subject": "patient",
+        "warnings": [_notice("format-1")],
     }
     return {
         "schema": old["schema_"],
         "classes": old["classes_"],
         "questions": old["block_"]["state"]["questions"],
-        "guard": _part("guard", _only(old["guard_"]["state"], "plausible", "seen", "usual", "profiles")),
+        "guard": _guard(old["guard_"]["state"], decode),
         "origin": _part("origin", origin),
         "notices": [_notice("text", text=text) for text in old["warnings_"]],
     }
+
+
+def _guard(old: State, decode: Decode) -> Node:
+    """A wide table had a wider plausible range. The margin is a fifth of that."""
+    low, high = decode(old["seen"])
+    reaches = (decode(old["plausible"])[1] - high) / np.where(high > low, high - low, np.inf)
+    margin = np.median([*reaches[np.isfinite(reaches)], 1.0]).clip(min=1) / 5
+    new = {"margin": float(margin), "likenesses": [], "distributions": None, "most_blanks": 0}
+    return _part("guard", _only(old, "plausible", "seen", "usual", "profiles") | new)
 
 
 def _sequential_fields(old: State) -> State:

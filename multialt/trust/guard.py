@@ -1,105 +1,167 @@
-"""Guards: refer the patient whom the model has no ground to judge."""
+"""The guard. A value that cannot be trusted counts as not measured, and no conclusion may rest on one."""
 
-from collections.abc import Callable, Mapping
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
+from functools import cached_property
 from typing import Self
 
 import numpy as np
 
-from multialt.arrays import Floats, Ints
-from multialt.checks.ranges import plausible_ranges
+from multialt.arrays import Bools, Floats, Ints, groups_of
+from multialt.checks.ranges import LEAST_MARGIN
+from multialt.cohort.cohort import Cohort
 from multialt.errors import ConfigError
-from multialt.notices import Notice
 from multialt.numerics.sampling import sample_patients
-from multialt.rules.base import Decision
-from multialt.schema.encoded import Encoded
-from multialt.schema.preparation import usual_values
+from multialt.schema.names import Names
 from multialt.schema.schema import Schema
-from multialt.trust.blanks import Profiles
+from multialt.trust.likeness import Likeness
+from multialt.trust.profiles import Profiles, usual_of
+from multialt.trust.shift import Blocks, Distributions, Shift
 
-Ranges = Mapping[str, tuple[float | None, float | None]]
-_PROFILE_ROWS = 20_000
+GivenRanges = Mapping[str, tuple[float | None, float | None]]
+_SAMPLE_ROWS = 20_000
+_USUAL_BLANK = 0.02  # a test that this share of a class lacked in training is covered by the cut-offs
+_USUAL_ROWS = 0.99
 
 
 @dataclass(eq=False)
 class Guard:
-    """What is plausible for each column, in the encoded form.
+    """What a model knows of the ground that it has seen, in the encoded form.
 
     Attributes
     ----------
-    plausible : ndarray of shape (2, n_columns)
-        The lowest and highest value that may be judged.
     seen : ndarray of shape (2, n_columns)
         The range in training, typos aside.
+    margin : float
+        As in `Ranges`.
+    plausible : ndarray of shape (2, n_columns)
+        A value beyond these is taken for a mistake.
     usual : ndarray of shape (n_columns,)
         The cohort's medians and commonest categories.
     profiles : Profiles
-        What each class's blank tests might have shown.
+    likenesses : list of Likeness
+        Of the healthy class or, if there is none, of every class.
+    distributions : Distributions or None
+        None for a model of format 1, which can test for no shift.
+    most_blanks : int
+        The most blanks that a training row had, but for the emptiest 1%.
     """
 
-    plausible: Floats
     seen: Floats
+    margin: float
+    plausible: Floats
     usual: Floats
     profiles: Profiles
+    likenesses: list[Likeness]
+    distributions: Distributions | None
+    most_blanks: int
 
     @classmethod
-    def fit(cls, schema: Schema, values: Floats, y: Ints, ranges: Ranges) -> Self:
-        levels, names = schema.levels, schema.names
-        plausible = np.where(levels > 0, [[-np.inf], [np.inf]], plausible_ranges(values))
-        for name, ends in ranges.items():
-            column = schema.place_of(name, "ranges")
-            if levels[column]:
-                raise ConfigError(f"ranges: '{name}' is categorical. Only a numeric column has a range.")
-            plausible[:, column] = [
-                old if new is None else new for old, new in zip(plausible[:, column], ends, strict=True)
-            ]
-        inside = (values >= plausible[0]) & (values <= plausible[1])
-        seen = np.array(
-            [
-                values.min(axis=0, where=inside, initial=np.inf),
-                values.max(axis=0, where=inside, initial=-np.inf),
-            ]
-        )
-        if not (filled := inside.any(axis=0)).all():
-            raise ConfigError(
-                f"ranges: no value of '{names[filled.argmin()]}' is inside its range. Check the units."
+    def fit(cls, cohort: Cohort, y: Ints, healthy: int | None, given: GivenRanges) -> Self:
+        """Learn from a cohort, whose rows have the model's classes `y`. `given` replaces plausible ranges."""
+        levels = cohort.schema.levels
+        ends, margin = cohort.ranges
+        seen = np.where(levels > 0, [0 * levels, levels - 1], ends)
+        plausible = _plausible(cohort.schema, seen, margin, given)
+        seen = _within(cohort, seen, plausible)
+        rows = sample_patients(y, cohort.groups, _SAMPLE_ROWS)
+        values, y, groups = cohort.values[rows], y[rows], groups_of(cohort.groups, rows)
+        blanks = np.isnan(values).sum(axis=1)
+        values = np.where((values < seen[0]) | (values > seen[1]), np.nan, values)
+        has_middle = ((values > np.fmin.reduce(values)) & (values < np.fmax.reduce(values))).any(axis=0)
+        measured = np.flatnonzero((levels == 0) & has_middle)
+        likenesses = [
+            Likeness.fit(
+                label,
+                values[y == label],
+                groups_of(groups, np.flatnonzero(y == label)),
+                measured,
+                seen[1] - seen[0],
             )
-        rows = sample_patients(y, None, _PROFILE_ROWS)
-        sample = np.where(inside[rows], values[rows], np.nan)
-        profiles = Profiles.fit(sample, y[rows], levels, seen)
-        return cls(plausible, seen, usual_values(sample, levels), profiles)
+            for label in (range(y.max() + 1) if healthy is None else [healthy])
+        ]
+        return cls(
+            seen=seen,
+            margin=margin,
+            plausible=plausible,
+            usual=np.nan_to_num(usual_of(values, levels)),
+            profiles=Profiles.fit(values, y, levels, seen),
+            likenesses=[each for each in likenesses if each is not None],
+            distributions=Distributions.fit(cohort.values[rows], y, groups),
+            most_blanks=int(np.quantile(blanks, _USUAL_ROWS)),
+        )
+
+    @cached_property
+    def trusted(self) -> Floats:
+        """A value beyond these is well outside the training range, shape (2, n_columns).
+
+        Below a range of positive values the margin is also taken on the log scale, since other units and
+        codes such as −1 make a value small without putting it far away.
+        """
+        low, high = self.seen
+        ratio = np.divide(low, high, out=np.zeros(len(low)), where=low > 0)
+        floor = np.where((low >= 0) & (self.margin <= 2 * LEAST_MARGIN), low * ratio**self.margin, -np.inf)
+        lowest = np.maximum(low - self.margin * (high - low), floor)
+        highest = high + self.margin * (high - low)
+        return np.array([np.maximum(lowest, self.plausible[0]), np.minimum(highest, self.plausible[1])])
+
+    @cached_property
+    def usually_blank(self) -> Bools:
+        """The tests that each class lacked so often in training that its cut-offs allow for it."""
+        if self.distributions is None:
+            return np.zeros(self.profiles.typical.shape, dtype=bool)
+        return np.asarray(self.distributions.filled.T <= 1 - _USUAL_BLANK)
+
+    def shown_range(self, column: int) -> tuple[float, float]:
+        """A column's range in training, rounded outwards for people to read."""
+        low, high = self.seen[:, column].tolist()
+        digits = 1 - int(np.floor(np.log10(high - low or 1)))
+        low_digits = max(digits, -int(np.floor(np.log10(low)))) if low > 0 else digits
+        return (
+            round(float(np.floor(round(low * 10.0**low_digits, 6))) / 10.0**low_digits, low_digits),
+            round(float(np.ceil(round(high * 10.0**digits, 6))) / 10.0**digits, digits),
+        )
 
     def telling_columns(self) -> Ints:
         """The columns, those first in which the classes' typical values differ most."""
         gaps = np.ptp(self.profiles.typical, axis=0) / np.maximum(self.seen[1] - self.seen[0], 1e-300)
         return np.argsort(-gaps, kind="stable")
 
-    def doubts(
-        self,
-        encoded: Encoded,
-        schema: Schema,
-        decision: Decision,
-        healthy: int | None,
-        decide: Callable[[Floats], Decision],
-        imputes: bool,
-    ) -> dict[int, list[Notice]]:
-        """Why some rows cannot be judged. If the model `imputes`, a decision may rest on a blank."""
-        values, names = encoded.values, schema.names
-        imputed = np.isnan(values) & imputes
-        resting = {}
-        if encoded.sides is not None or imputed.any():
-            for row in self.profiles.overturned(encoded, imputed, decision, healthy, decide).tolist():
-                open_ended = encoded.sides is not None and encoded.sides[row] != 0
-                tests = [names[column] for column in np.flatnonzero(imputed[row] | open_ended)]
-                kind = "blank or open-ended" if np.any(open_ended) else "blank"
-                resting[row] = [Notice.of("rests-on-blanks", tests, kind=kind)]
-            resting |= {row: [Notice("all-blank")] for row in np.flatnonzero(imputed.all(axis=1)).tolist()}
-        found = encoded.doubts()
-        outside = (values < self.plausible[0]) | (values > self.plausible[1])
-        for row, column in np.argwhere(outside).tolist() if outside.any() else ():
-            low, high = self.seen[:, column]
-            if len(found.setdefault(row, [])) < 10:
-                found[row].append(
-                    Notice.of("implausible", [names[column]], value=values[row, column], low=low, high=high)
-                )
-        return resting | found
+    def shifts(self, blocks: Blocks, schema: Schema, trust: Sequence[str], imputes: bool) -> list[Shift]:
+        """The columns of a table that have shifted, other than those that the user says to `trust`."""
+        if self.distributions is None:
+            return []
+        trusted = np.isin(schema.names, trust) if trust else np.zeros(len(self.usual), dtype=bool)
+        return self.distributions.shifts(blocks, schema, self.usual, trusted, imputes)
+
+
+def trusted_names(schema: Schema, trust: Sequence[str]) -> list[str]:
+    """The model's own names for the columns that a user says to trust."""
+    if not trust:
+        return []
+    names = Names([column.name for column in (*schema.columns, *schema.constants)])
+    return [str(names.names[names.require(name, "among the model's, to be trusted")]) for name in trust]
+
+
+def _plausible(schema: Schema, seen: Floats, margin: float, given: GivenRanges) -> Floats:
+    """Usually one whole span beyond the training range."""
+    reach = (seen[1] - seen[0]) * margin / LEAST_MARGIN
+    plausible = np.where(schema.levels > 0, [[-np.inf], [np.inf]], [seen[0] - reach, seen[1] + reach])
+    for name, ends in given.items():
+        place = schema.place_of(name, "ranges")
+        if schema.columns[place].categories is not None:
+            raise ConfigError(f"ranges: '{name}' is categorical. Only a numeric column has a range.")
+        plausible[:, place] = [
+            old if new is None else new for old, new in zip(plausible[:, place], ends, strict=True)
+        ]
+    return plausible
+
+
+def _within(cohort: Cohort, seen: Floats, plausible: Floats) -> Floats:
+    """The training range, as far as the user's own ranges call it plausible."""
+    seen = np.array([np.maximum(seen[0], plausible[0]), np.minimum(seen[1], plausible[1])])
+    for place in np.flatnonzero(seen[0] > seen[1]):
+        raise ConfigError(
+            f"ranges: no value of '{cohort.schema.names[place]}' is inside its range. Check the units."
+        )
+    return seen

@@ -34,11 +34,12 @@ def explain(model: FittedModel, body: bytes, asking: Asking) -> bytes:
     form = Form(model, asking.id)
     patients = form.read(given)
     encoded = patients.encoded
-    judgement = model.judge(encoded, asking.unavailable)
+    judgement = model.judge(encoded, asking.unavailable, model.ground_of(encoded, asking.trust))
     read = list(zip(model.schema.columns, encoded.values[0].tolist(), strict=True))
     answer = {
         "diagnosis": _diagnoses(model, patients, asking)[0],
         "doubts": [doubt.on_page() for doubt in judgement.doubts.get(0, [])],
+        "remarks": [remark.on_page() for remark in judgement.remarks.get(0, [])],
         "probabilities": _ranked(
             model.questions.classes, judgement.belief.probabilities[0].tolist(), "probability"
         ),
@@ -77,7 +78,10 @@ def _ranked(names: list[str], figures: list[float], what: str) -> list[dict[str,
 
 
 def _diagnoses(model: FittedModel, patients: Patients, asking: Asking) -> list[dict[str, Any]]:
-    (columns,) = for_output(model, [patients], asking.explain, asking.unavailable)
+    judgement = model.judge(
+        patients.encoded, asking.unavailable, model.ground_of(patients.encoded, asking.trust)
+    )
+    columns = for_output(model, patients, judgement, asking.explain)
     rows = zip(*(map(_plain, cells.tolist()) for cells in columns.values()), strict=True)
     return [dict(zip(columns, row, strict=True)) for row in rows]
 

@@ -26,7 +26,7 @@ def describe(model: FittedModel, name: str) -> dict[str, Any]:
         "budget": described.promises,
         "confidence": None if described.budget is None else described.budget.confidence,
         "alternatives": _members(described.electorate, -1),
-        "warnings": [notice.on_page() for notice in model.notices],
+        "warnings": [notice.on_page() for notice in model.warnings],
         "limits": {
             "json_megabytes": limits.JSON_MEGABYTES,
             "json_patients": limits.JSON_PATIENTS,
@@ -41,7 +41,9 @@ def _inputs(model: FittedModel, exams: Exams | None) -> list[dict[str, Any]]:
         {"name": column.name, "type": "numeric", "low": low, "high": high}
         if column.categories is None
         else {"name": column.name, "type": "categorical", "categories": column.categories}
-        for column, low, high in zip(model.schema.columns, *model.guard.seen.tolist(), strict=True)
+        for column, low, high in (
+            (each, *model.guard.shown_range(place)) for place, each in enumerate(model.schema.columns)
+        )
     ]
     if exams is not None:
         prices = exams.prices.table().drop(columns="feature").to_dict("records")

@@ -23,12 +23,12 @@ _CHOICES: dict[str, dict[str, Any]] = {
 
 def read_options(query: QueryParams, *others: str) -> dict[str, Any]:
     """Check the options. One that is unknown is refused, since ignoring it could change an answer."""
-    allowed = ["id", "explain", *others]
+    allowed = ["id", "explain", "trust", *others]
     options: dict[str, Any] = {}
     for name, text in query.multi_items():
         if name not in allowed:
             raise Refusal(f"{quoted(name)} is not an option here. {choices(name, allowed)}", field=name)
-        if name == "unavailable":
+        if name in ("unavailable", "trust"):
             options.setdefault(name, []).append(text)
         elif name in options:
             raise Refusal(f"The option {quoted(name)} is given twice. Keep one.", field=name)

@@ -55,6 +55,7 @@ class Form:
         self.takes_id = self.id is not None and self.id not in self.names
         if self.takes_id:
             self.names.append(str(self.id))
+        self.names += [constant.name for constant in model.schema.constants]
         self._exact = {name: place for place, name in enumerate(self.names)}
 
     def read(self, patients: list[Fields]) -> Patients:
@@ -71,8 +72,11 @@ class Form:
             cells[row, places] = [
                 self._cell(value, place, row) for place, (_, value) in zip(places, patient, strict=True)
             ]
-        width = self.inputs + any(self.inputs in places for places in layouts.values())
-        table = RawTable(self.names[:width], list(cells.T[:width]), np.arange(len(patients)) + 1, mark=None)
+        given = sorted({*range(self.inputs)}.union(*layouts.values()))
+        rows = np.arange(len(patients)) + 1
+        table = RawTable(
+            [self.names[place] for place in given], [cells[:, place] for place in given], rows, mark=None
+        )
         read = Patients.of(table, self.schema, self.id)
         self._check_numbers(read.encoded)
         return read

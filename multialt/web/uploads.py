@@ -9,7 +9,7 @@ from typing import Any, NamedTuple
 from multialt.cohort.patients import Patients
 from multialt.model.files import Asking, FileDiagnosis
 from multialt.model.fitted import FittedModel
-from multialt.notices import Notice
+from multialt.notices import Notice, Notify
 from multialt.rules.base import OUTCOMES
 from multialt.tables.table import Request
 from multialt.tables.writing import write_table
@@ -28,11 +28,11 @@ class Download(NamedTuple):
 
 
 class _LimitedDiagnosis(FileDiagnosis):
-    def blocks(self) -> Iterator[Patients]:
+    def blocks(self, notify: Notify) -> Iterator[Patients]:
         """Refuse a file that is too large before any of it is diagnosed."""
         kept = []
         patients = 0
-        for block in super().blocks():
+        for block in super().blocks(notify):
             patients += len(block.encoded)
             if (
                 patients > limits.FILE_PATIENTS
@@ -63,7 +63,12 @@ def diagnose_upload(
         )
     return Download(
         out.read_bytes(),
-        {"outcomes": {each: diagnosis.outcomes[each] for each in OUTCOMES}, "notices": shown},
+        {
+            "outcomes": {each: diagnosis.outcomes[each] for each in OUTCOMES},
+            "notices": shown,
+            "not_judged": diagnosis.referrals.rows,
+            "findings": [each.on_page()[:_NOTICE_CHARACTERS] for each in diagnosis.findings()],
+        },
     )
 
 

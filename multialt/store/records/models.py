@@ -23,8 +23,10 @@ from multialt.sequential.model import SequentialModel
 from multialt.sequential.plans import Panels
 from multialt.sequential.policy import Policy
 from multialt.store.records.record import Anything, Array, Number, Record
-from multialt.trust.blanks import Profiles
 from multialt.trust.guard import Guard
+from multialt.trust.likeness import Likeness
+from multialt.trust.profiles import Profiles
+from multialt.trust.shift import Distributions
 
 _MODEL = {
     "schema": Schema,
@@ -52,7 +54,14 @@ RECORDS = [
     Record(
         "origin",
         Origin,
-        {"id": str | None, "target": str | None, "left_out": dict, "fingerprints": Array, "subject": str},
+        {
+            "id": str | None,
+            "target": str | None,
+            "left_out": dict,
+            "fingerprints": Array,
+            "subject": str,
+            "warnings": list,
+        },
     ),
     Record("notice", Notice, {"code": str, "columns": list | tuple, "rows": list | tuple, "values": dict}),
     Record("schema", Schema, {"columns": list, "constants": list}),
@@ -62,7 +71,24 @@ RECORDS = [
         {"name": str, "categories": list | None, "label": str | None, "unit": str | None, "missing": list},
     ),
     Record("questions", Questions, {"classes": list, "healthy": int | None}),
-    Record("guard", Guard, _arrays("plausible", "seen", "usual") | {"profiles": Profiles}),
+    Record(
+        "guard",
+        Guard,
+        _arrays("plausible", "seen", "usual")
+        | {"margin": Number, "profiles": Profiles, "likenesses": list}
+        | {"distributions": Distributions | None, "most_blanks": int},
+    ),
+    Record(
+        "likeness",
+        Likeness,
+        _arrays("columns", "centre", "spread", "powers", "shift", "stretch")
+        | {"label": int, "precision": Array | None, "cutoff": Number},
+    ),
+    Record(
+        "distributions",
+        Distributions,
+        _arrays("edges", "below", "filled", "patients") | {"rows_each": Number},
+    ),
     Record("profiles", Profiles, _arrays("typical", "marked", "opposite")),
     Record(
         "panel",
