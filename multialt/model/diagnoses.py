@@ -96,7 +96,7 @@ def _reasons(model: FittedModel, judgement: Judgement, explain: bool) -> Labels:
     for row, doubts in judgement.doubts.items():
         reasons[row] = f"Cannot be judged: {told(doubts)}."
     for row, remarks in judgement.remarks.items():
-        reasons[row] += f" Not relied on: {told(remarks)}."
+        reasons[row] += f" Not trusted: {told(remarks)}."
     if encoded.sides is not None:
         names = model.schema.names
         for row in np.flatnonzero(encoded.sides.any(axis=1)).tolist():

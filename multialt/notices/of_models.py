@@ -29,9 +29,9 @@ WORDINGS = {
     ),
     # Why a patient cannot be judged. These are parts of a reason.
     "implausible": Wording(
-        "{column}: {value:.10g} is implausible " + _RANGE + ", so check the value and its units"
+        "{column}: {value:.7g} is implausible " + _RANGE + ", so check the value and its units"
     ),
-    "outside": Wording("{column}: {value:.10g} is well outside training " + _RANGE),
+    "outside": Wording("{column}: {value:.7g} is well outside training " + _RANGE),
     "no-longer-constant": Wording(
         "{column} was always {known:list} in training (if that does not matter, use --trust)",
         page="{column} was always {known:list} in training",

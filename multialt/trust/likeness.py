@@ -18,7 +18,7 @@ _POWER_ROWS = 500
 _LEAST_SPREAD = 0.002  # of the cohort's range, for a column that hardly varies in this class
 _MOST_CORRELATED = 300
 _MOST_NAMED = 3
-_NAMED_SHARE = 0.15
+_NAMED_SHARE = 0.4  # of the largest part
 
 
 @dataclass(eq=False)
@@ -136,8 +136,10 @@ def _oddness(scores: Floats, precision: Floats | None, exact_above: float) -> tu
     variance = 2 / (9 * counts)
 
     def measured() -> tuple[Floats, Floats]:
-        parts = filled * (filled if precision is None else filled @ precision)
-        return (np.cbrt(parts.sum(axis=1) / counts) - 1 + variance) / np.sqrt(variance), parts
+        pulls = filled if precision is None else filled @ precision
+        distances = (filled * pulls).sum(axis=1)
+        parts = pulls**2 if precision is None else pulls**2 / precision.diagonal()
+        return (np.cbrt(distances / counts) - 1 + variance) / np.sqrt(variance), parts * ~blank
 
     oddness, parts = measured()
     gapped = np.flatnonzero((oddness > exact_above) & (counts < scores.shape[1]))

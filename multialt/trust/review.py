@@ -7,7 +7,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from multialt.arrays import Bools, Floats
+from multialt.arrays import Bools, Floats, Ints
 from multialt.notices import Notice
 from multialt.rules.ballot import Questions
 from multialt.rules.base import HEALTHY, NEEDS_EXAM, SICK, Decision
@@ -74,6 +74,8 @@ class Review:
     def verdict(self, decision: Decision, probabilities: Floats) -> Verdict:
         """Let stand only what the rows' trusted values support."""
         remarks, mistaken = self._oddities()
+        if self.imputes:  # a sequential model goes on to its next exam
+            mistaken |= {row for row in remarks if decision.outcomes[row] == NEEDS_EXAM}
         doubts = {row: remarks[row] for row in mistaken if decision.outcomes[row] != SICK}
         blank = np.isnan(self.encoded.values)
         if remarks or self.encoded.sides is not None or (self.imputes and blank.any()):
@@ -176,7 +178,17 @@ class Review:
         for likeness in self.guard.likenesses:
             rows = np.flatnonzero(concluded & decision.candidates[:, likeness.label])
             whom = "the healthy" if healthy is not None else self.questions.classes[likeness.label]
-            for place, columns in likeness.strangers(self.encoded.values[rows]).items() if len(rows) else ():
+            for place, columns in likeness.strangers(self._at_worst(rows)).items() if len(rows) else ():
                 names = [self.schema.columns[column].name for column in columns]
                 found[int(rows[place])] = Notice.of("unlike", names, whom=whom)
         return found
+
+    def _at_worst(self, rows: Ints) -> Floats:
+        """The rows' values, with each limit moved to what a disease may well show beyond it."""
+        values = self.encoded.values[rows]
+        if self.encoded.sides is None or self.questions.healthy is None:
+            return values
+        marked = self.guard.profiles.marked[self.questions.diseases]
+        sides = self.encoded.sides[rows]
+        furthest = np.where(sides > 0, marked.max(axis=0), marked.min(axis=0))
+        return np.where((furthest - values) * sides > 0, furthest, values)

@@ -21,10 +21,13 @@ FEWEST_ROWS = 4  # fewer can pass no tolerance
 _EDGES = np.linspace(0.02, 0.98, 16)
 _HARMLESS = 0.1  # a Kolmogorov distance that is let pass, however sure it is
 _ERRORS = 0.75  # and so many standard errors beyond it
+_DRIFT = 0.2  # of the narrowest class's interquartile range: an assay wanders so far between batches
+_BEYOND_DRIFT = 0.05  # the distance that must be left once such a drift is allowed for
 _BY_CHANCE = 0.01  # at most this share of clean tables is to have any shifted column
 _SELECTED = 0.4  # a test that only some had may have been ordered because of what else they showed
 _PER_CLASS = 500
-_FACTORS = (2.2, 2.54, 4, 6, 7.5, 10, 18, 38.67, 60, 88.4, 100, 1_000, 1e6)  # between usual units
+_FACTORS = (10, 100, 1_000, 18, 38.67, 88.4, 60, 2.2, 2.54, 1e6, 7.5, 6, 4)  # between units, the likeliest first
+_AS_GOOD = 0.05
 
 
 class Shift(NamedTuple):
@@ -44,6 +47,8 @@ class Distributions:
     edges : ndarray of shape (n_columns, n_edges)
     below : ndarray of shape (n_columns, n_edges, n_classes)
         The share of the class's results that are at or under each edge.
+    drifts : ndarray of shape (n_columns,)
+        How far a column's values may all move and still be the same test.
     filled : ndarray of shape (n_columns, n_classes)
         The share of the class's rows that have a result.
     patients : ndarray of shape (n_classes,)
@@ -53,6 +58,7 @@ class Distributions:
 
     edges: Floats
     below: Floats
+    drifts: Floats
     filled: Floats
     patients: Floats
     rows_each: float
@@ -68,7 +74,9 @@ class Distributions:
         pooled = counts[:, :-1].sum(axis=2, keepdims=True) / np.maximum(known.sum(axis=1), 1)[:, None, None]
         below = np.where(known[:, None] > 0, counts[:, :-1] / np.maximum(known, 1)[:, None], pooled)
         patients = patients_by_class(y, groups).astype(float)
-        return cls(edges, below, known / np.bincount(y), patients, float(len(y) / patients.sum()))
+        quartiles = np.array([blurred_quantiles(rows[:_PER_CLASS], np.array([0.25, 0.75])) for rows in members])
+        drifts = _DRIFT * np.nan_to_num(np.fmin.reduce(quartiles[:, 1] - quartiles[:, 0]))
+        return cls(edges, below, drifts, known / np.bincount(y), patients, float(len(y) / patients.sum()))
 
     def shifts(
         self, blocks: Blocks, schema: Schema, usual: Floats, trusted: Bools, imputes: bool
@@ -78,17 +86,20 @@ class Distributions:
         Only counts are added up, so neither the order of the rows nor the size of the blocks matters. If the
         model `imputes`, more blanks than in training are a shift too.
         """
-        counts = np.zeros((len(self.edges), len(_EDGES) + 1))
+        edges = np.hstack([self.edges + way * self.drifts[:, None] for way in (-1, 0, 1)])
+        counts = np.zeros((len(edges), edges.shape[1] + 1))
         rows = 0
         for encoded in blocks():
-            counts += _counts(encoded.values, self.edges)
+            counts += _counts(encoded.values, edges)
             rows += len(encoded)
         if rows < FEWEST_ROWS:
             return []
         known = counts[:, -1]
-        below = counts[:, :-1] / np.maximum(known, 1)[:, None]
+        least, below, most = np.hsplit(counts[:, :-1] / np.maximum(known, 1)[:, None], 3)
         unusual_blanks = np.maximum(self.filled.min(axis=1) - known / rows, 0)
         shifted, mixture = self._unexplained(below, known, unusual_blanks, (known > 0) & ~trusted)
+        expected = self.below @ mixture
+        shifted &= np.maximum(least - expected, expected - most).max(axis=1) > _BEYOND_DRIFT
         tolerances = self._tolerances(known, mixture, unusual_blanks)
         found = [
             Shift(
@@ -168,8 +179,9 @@ class Distributions:
             below = np.append(0, shares)[np.searchsorted(values * factor, self.edges[place], side="right")]
             return float(np.abs(below - expected).max())
 
-        factor = min([*_FACTORS, *(1 / each for each in _FACTORS)], key=distance)
-        if distance(factor) > tolerance / 2 + _HARMLESS / 2:
+        distances = {factor: distance(factor) for each in _FACTORS for factor in (each, 1 / each)}
+        factor = next(each for each in distances if distances[each] <= min(distances.values()) + _AS_GOOD)
+        if distances[factor] > tolerance:
             return Notice.of("shifted", [column.name], **typical)
         way = "multiplied" if factor > 1 else "divided"
         return Notice.of("other-units", [column.name], way=way, factor=max(factor, 1 / factor), **typical)

@@ -87,7 +87,7 @@ RECORDS = [
     Record(
         "distributions",
         Distributions,
-        _arrays("edges", "below", "filled", "patients") | {"rows_each": Number},
+        _arrays("edges", "below", "drifts", "filled", "patients") | {"rows_each": Number},
     ),
     Record("profiles", Profiles, _arrays("typical", "marked", "opposite")),
     Record(
