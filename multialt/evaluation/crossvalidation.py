@@ -14,9 +14,17 @@ from multialt.ensemble.model import EnsembleModel
 from multialt.ensemble.scorers import Progress
 from multialt.errors import CohortError, ConfigError
 from multialt.evaluation import description, importance
-from multialt.evaluation.folds import Fold, Side, budget_sides, drawn_folds, fold_budget, site_folds
+from multialt.evaluation.folds import (
+    Fold,
+    Side,
+    budget_sides,
+    drawn_folds,
+    fold_budget,
+    site_folds,
+    time_folds,
+)
 from multialt.evaluation.held_out import Examiner, HeldOut, joined
-from multialt.evaluation.study import Study
+from multialt.evaluation.study import Scheme, Study
 from multialt.evaluation.subgroups import find_subgroups
 from multialt.evaluation.workers import Workers
 from multialt.model.fitted import FittedModel, ask
@@ -106,26 +114,33 @@ class _Work:
 def cross_validate(
     cohort: Cohort, config: Config, workers: Workers, progress: Progress | None = None
 ) -> Study:
-    """Judge every patient of `cohort` with a model that never learnt from them."""
+    """Judge the patients of `cohort`, each with a model that never learnt from them."""
     cohort.check_classes()
     questions = ask(cohort, config.data.healthy, config.data.differential)
     subgroups = find_subgroups(cohort, config.decision.cutoffs_by)
     budget = None
     if config.decision.rule == DEFAULT_RULE:
         budget = BudgetedMajority(**config.decision.rule_and_options()[1]).budget
-    sides = []
-    if cohort.sites is None:
-        sides = [] if budget is None else budget_sides(cohort, questions, budget, config.decision.cutoffs_by)
-        plan = drawn_folds(cohort, questions, sides, config)
-    else:
+    sides = [] if budget is None else budget_sides(cohort, questions, budget, config.decision.cutoffs_by)
+    scheme: Scheme
+    if cohort.order is not None:
+        scheme = "forward-in-time"
+        plan = time_folds(cohort, cohort.order, sides, config.evaluation)
+    elif cohort.sites is not None:
+        scheme = "leave-one-site-out"
         plan = site_folds(cohort, cohort.sites, config.evaluation)
-    work = _Work(config, cohort, budget, sides, workers.threads_each(len(plan.folds) + 1))
+    else:
+        scheme = "cross-validation"
+        plan = drawn_folds(cohort, questions, sides, config)
+    # A fold that lacks a whole site, or all later rows, is too far short for its budget to be stretched.
+    stretched = sides if scheme == "cross-validation" else []
+    work = _Work(config, cohort, budget, stretched, workers.threads_each(len(plan.folds) + 1))
     first_repeat = len(plan.folds) // plan.repeats
     tasks = [functools.partial(work.fold, n, fold, n < first_repeat) for n, fold in enumerate(plan.folds)]
     (whole, extras), *parts = workers.run([work.whole, *tasks], config, progress)
     barred = [fold.name for fold, part in zip(plan.folds, parts, strict=True) if part.barred]
     return Study(
-        scheme="cross-validation" if cohort.sites is None else "leave-one-site-out",
+        scheme=scheme,
         config=config,
         cohort=cohort,
         model=whole,

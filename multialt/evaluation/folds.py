@@ -24,16 +24,21 @@ _LEAST_TO_LEARN = 2
 
 @dataclass(eq=False)
 class Fold:
-    """The rows that one model is tested on, and each row's patient in the whole cohort."""
+    """The rows that one model is tested on, and each row's patient in the whole cohort.
+
+    If only some rows may be learnt from, since they come before the tested ones, `earlier` marks them.
+    """
 
     name: str
     test: Ints
     patients: Ints
+    earlier: Bools | None = None
 
     @property
     def train(self) -> Ints:
         """The rows of every other patient. One who was seen at this site is not learnt from at another."""
-        return np.flatnonzero(~np.isin(self.patients, self.patients[self.test]))
+        others = ~np.isin(self.patients, self.patients[self.test])
+        return np.flatnonzero(others if self.earlier is None else others & self.earlier)
 
 
 @dataclass(eq=False)
@@ -79,6 +84,31 @@ def site_folds(cohort: Cohort, sites: Labels, settings: Evaluation) -> Plan:
     return Plan(folds, 1, [Notice("sites-not-repeated")] if settings.repeats > 1 else [])
 
 
+def time_folds(cohort: Cohort, order: Ints, sides: list[Side], settings: Evaluation) -> Plan:
+    """Cut the cohort into stretches of time, and judge each but the first by the rows before it.
+
+    A patient belongs, with all their rows, to the stretch in which they first appear.
+    """
+    patients = cohort.patients
+    arrival = _first_moments(patients, order)[patients]
+    start = _first_judged_moment(cohort, order, arrival, sides, settings.folds)
+    later = np.sort(arrival[arrival >= start])
+    starts = np.unique(later[np.arange(settings.folds) * len(later) // settings.folds])
+    stretch = starts.searchsorted(arrival, "right")
+    folds = [
+        Fold(str(number), np.flatnonzero(stretch == number), patients, order < moment)
+        for number, moment in enumerate(starts, 1)
+    ]
+    notices = [Notice.of("first-stretch", count=int(np.sum(stretch == 0)), total=len(order))]
+    if len(folds) < settings.folds:
+        notices.append(Notice.of("folds-for-time", count=len(folds), asked=settings.folds))
+    if settings.repeats > 1:
+        notices.append(Notice("time-not-repeated"))
+    if cohort.sites is not None:
+        notices.append(Notice("time-before-sites"))
+    return Plan(folds, 1, notices)
+
+
 def drawn_folds(cohort: Cohort, questions: Questions, sides: list[Side], config: Config) -> Plan:
     """Deal each class's patients evenly into folds: as many as were asked for, if the cohort allows."""
     settings = config.evaluation
@@ -102,6 +132,7 @@ def drawn_folds(cohort: Cohort, questions: Questions, sides: list[Side], config:
             f"{_counted(cohort, np.arange(len(cohort.y)))}. Add some, or merge or remove that class."
         )
     notices = []
+    count = len(folds) // settings.repeats  # there are never more folds than patients
     if count != settings.folds:
         counted: dict[str, Any] = {"count": count, "asked": settings.folds}
         if short:
@@ -146,6 +177,45 @@ def fold_budget(budget: Budget, sides: list[Side], fold: Fold) -> Budget:
         if left < _needed(getattr(budget, side.option), budget.confidence) <= side.patients:
             found[side.option] = max(found[side.option], tightest_budget(left, budget.confidence) + 1e-9)
     return Budget(**found)
+
+
+def _first_moments(patients: Ints, order: Ints) -> Ints:
+    """When each patient is first seen, by their number. One who never is comes after all the others."""
+    first = np.full(patients.max(initial=0) + 1, np.iinfo(np.intp).max)
+    np.minimum.at(first, patients, order)
+    return first
+
+
+def _moment_with(count: int, rows: Bools, patients: Ints, order: Ints) -> int:
+    """The first moment that has `count` patients of these rows before it, as the rows do have."""
+    return int(np.sort(_first_moments(patients[rows], order[rows]))[count - 1]) + 1
+
+
+def _first_judged_moment(cohort: Cohort, order: Ints, arrival: Ints, sides: list[Side], folds: int) -> int:
+    """The first stretch is as long as the others, or longer if a model needs that.
+
+    It must hold enough of each class to learn from. For the budget's sake it grows to half of the rows.
+    """
+    patients = cohort.patients
+    arrivals = np.sort(arrival)
+    even = int(arrivals[len(arrivals) // (folds + 1)])
+    half = int(arrivals[len(arrivals) // 2])
+    for_budget = [
+        min(half, _moment_with(int(side.needed), side.rows, patients, order))
+        for side in sides
+        if side.needed <= side.patients
+    ]
+    for_learning = [
+        _moment_with(_LEAST_TO_LEARN, cohort.y == index, patients, order)
+        for index in range(len(cohort.classes))
+    ]
+    if max(for_learning) > arrivals[-1]:
+        raise CohortError(
+            f"No new patient comes after the first {_LEAST_TO_LEARN} of "
+            f"'{cohort.classes[np.argmax(for_learning)]}', so nobody can be judged by earlier patients. "
+            "Check --time and --id, or leave one out."
+        )
+    return max(even, *for_budget, *for_learning)
 
 
 def _strata(cohort: Cohort, cutoffs_by: str | None) -> Ints:

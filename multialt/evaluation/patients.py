@@ -10,6 +10,7 @@ from multialt.evaluation.study import Study
 
 _UNLIKELY = 0.05
 _STRONG = math.log(20)
+NOT_JUDGED = "Not judged: the first stretch of time is only learnt from."
 
 
 def doubtful_labels(study: Study) -> Bools:
@@ -23,17 +24,18 @@ def doubtful_labels(study: Study) -> Bools:
     question[questions.diseases] = np.arange(questions.count)[questions.of_diseases]
     against = np.where(held.sick(questions), -1, 1) * held.evidence[entries, question[held.y]]
     marked = (held.probabilities[entries, held.y] < _UNLIKELY) & (against > _STRONG) & ~held.guarded
-    return np.asarray(np.bincount(held.rows, marked) > study.repeats / 2)
+    return np.asarray(np.bincount(held.rows, marked, len(study.y)) > study.repeats / 2)
 
 
 def patients_table(study: Study) -> pd.DataFrame:
     """One line for each row of the cohort, in its order. With repeats it holds the first one's diagnosis."""
     cohort, held = study.cohort, study.held
-    first = np.argsort(held.rows[: len(cohort.y)])
-    columns = {"row": cohort.rows, "truth": cohort.labels}
+    judged, first = np.unique(held.rows, return_index=True)
+    diagnoses = held.diagnoses.iloc[first].set_axis(judged)
     if study.scheme != "validation":
-        columns["fold"] = np.array(study.fold_names, dtype=object)[held.folds[first]]
-    table = pd.concat([pd.DataFrame(columns), held.diagnoses.iloc[first].reset_index(drop=True)], axis=1)
+        diagnoses.insert(0, "fold", np.array(study.fold_names, dtype=object)[held.folds[first]])
+    table = pd.DataFrame({"row": cohort.rows, "truth": cohort.labels}).join(diagnoses)
+    table["reason"] = table["reason"].where(table.index.isin(judged), NOT_JUDGED)
     after = list(table.columns).index("reason") + 1
     table.insert(after, "doubtful_label", np.where(doubtful_labels(study), "yes", "no"))
     if study.repeats > 1:

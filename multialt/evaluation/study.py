@@ -14,7 +14,7 @@ from multialt.model.fitted import FittedModel
 from multialt.notices import Notice
 from multialt.rules.ballot import Questions
 
-Scheme = Literal["cross-validation", "leave-one-site-out", "validation"]
+Scheme = Literal["cross-validation", "leave-one-site-out", "forward-in-time", "validation"]
 
 
 @dataclass(eq=False)

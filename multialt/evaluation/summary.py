@@ -76,7 +76,8 @@ def _account(study: Study) -> Summary:
     return {
         "scheme": study.scheme,
         "rows": len(study.y),
-        "patients": int(study.held.patients.max()) + 1,
+        "patients": int(cohort.patients.max()) + 1,
+        "judged": {"rows": len(np.unique(study.held.rows)), "patients": len(np.unique(study.held.patients))},
         "unlabelled_rows": cohort.unlabelled,
         "target": cohort.target,
         "classes": dict(zip(questions.classes, counts.tolist(), strict=True)),

@@ -6,6 +6,15 @@ _FOLDS = "There are {count} folds, not {asked}: "
 
 WORDINGS = {
     "sites-not-repeated": Wording("Sites are the folds, so they are not repeated."),
+    "time-not-repeated": Wording("Stretches of time are the folds, so they are not repeated."),
+    "time-before-sites": Wording(
+        "Stretches of time are the folds, so no site is held out. Leave out --time for that."
+    ),
+    "first-stretch": Wording(
+        "The first stretch of time, {count:,} of {total:,} rows, has nothing before it to learn from. It is "
+        "not judged, and is in none of the rates."
+    ),
+    "folds-for-time": Wording(_FOLDS + "new patients come at too few different times."),
     "folds-for-budget": Wording(
         _FOLDS + "the budget needs {needed} {who} to learn from, as the saved model has."
     ),

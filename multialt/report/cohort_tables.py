@@ -18,6 +18,8 @@ def flow(summary: Summary) -> Table:
         "Left out, with no label": summary["unlabelled_rows"],
     }
     steps["Analysed" + f", of {summary['patients']:,} patients" * (summary["patients"] < rows)] = rows
+    if summary["judged"]["rows"] < rows:
+        steps["Only learnt from, as the first in time"] = rows - summary["judged"]["rows"]
     names = {
         "sick": "Diagnosis named" if summary["healthy"] is None else "Called sick",
         "needs-exam": "Referred",

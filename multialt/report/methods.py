@@ -100,8 +100,14 @@ def _design(summary: Summary) -> str:
     if summary["scheme"] == "validation":
         return "The model was frozen before it met this cohort, and nothing was refitted or recalibrated."
     baseline = "the same budget" if summary["model"]["max_missed"] is not None else "its own prediction"
+    in_time = ""
+    if summary["scheme"] == "forward-in-time":
+        in_time = (
+            " Each stretch held the patients first seen in it, and was judged by a model of the rows before "
+            f"it. The first {summary['patients'] - summary['judged']['patients']:,} patients were not judged."
+        )
     return (
-        f"Performance was estimated by {design(summary)} (seed {summary['rerun']['seed']}). Coding, "
+        f"Performance was estimated by {design(summary)} (seed {summary['rerun']['seed']}).{in_time} Coding, "
         "imputation, scaling, tuning, calibration and cut-offs were all learnt within the training folds. "
         "The comparator was logistic regression on the standardised measurements with a unit ridge penalty, "
         f"fitted in the same folds and deciding by {baseline}."

@@ -50,11 +50,7 @@ def estimate(measure: Measure, form: str = PERCENT) -> str:
 def answer(summary: Summary) -> list[str]:
     """How many were decided, how often wrongly, and whether that keeps the budget."""
     referred = summary["referred"]["value"]
-    who = f"{summary['patients']:,} patients" + (
-        " in this cohort"
-        if summary["scheme"] == "validation"
-        else ", each judged by a model that had not seen them"
-    )
+    who = _who(summary)
     if referred == 1:
         return [
             f"Of {who}, none could be decided: all were referred for a further exam.",
@@ -75,9 +71,24 @@ def design(summary: Summary) -> str:
         return "validation of a frozen model"
     if summary["scheme"] == "leave-one-site-out":
         return f"leave-one-site-out cross-validation over {summary['folds']} sites"
+    if summary["scheme"] == "forward-in-time":
+        return f"forward validation over {summary['folds']} stretches of time"
     repeated = f", repeated {summary['repeats']} times" if summary["repeats"] > 1 else ""
     grouped = ", grouped by patient" if summary["patients"] < summary["rows"] else ""
     return f"stratified {summary['folds']}-fold cross-validation{grouped}{repeated}"
+
+
+def _who(summary: Summary) -> str:
+    patients = summary["patients"]
+    if summary["scheme"] == "validation":
+        return f"{patients:,} patients in this cohort"
+    if summary["scheme"] == "forward-in-time":
+        judged = summary["judged"]["patients"]
+        return (
+            f"{judged:,} patients, each judged by a model of earlier ones (the first {patients - judged:,} "
+            "were only learnt from)"
+        )
+    return f"{patients:,} patients, each judged by a model that had not seen them"
 
 
 def _errors(summary: Summary) -> str:
