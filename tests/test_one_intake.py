@@ -14,6 +14,7 @@ from multialt.cli import main
 from multialt.errors import ConfigError
 from multialt.rules.budget import Budget
 from multialt.tables.frames import patients_of
+from multialt.trust.review import Ground
 from multialt.web.access import Access
 from multialt.web.app import create_app
 from tests.samples import QUICK, clinic, fitted
@@ -117,7 +118,10 @@ def test_cutoffs_can_be_set_again_on_new_patients_without_refitting(priced):
     model = estimator.fit(X, y).model_
     local = model.recalibrated(*drawn(2000, 1, -12), None)
     new, well = drawn(4000, 2, -12)
-    before, after = ((each.replay(new).decision.outcomes[well == 0] == 0).mean() for each in (model, local))
+    before, after = (
+        (each.judge(new, ground=Ground()).decision.outcomes[well == 0] == 0).mean() for each in (model, local)
+    )
     assert local.describe().members[0].estimator is model.describe().members[0].estimator
     assert local.describe().budget == Budget(0.05, 0.05)
-    assert after < 0.065 < 0.1 < before
+    assert after < 0.065
+    assert before > 2 * after

@@ -7,6 +7,7 @@ than the next do.
 """
 
 import numpy as np
+from scipy.spatial.distance import cdist
 
 from multialt.arrays import Floats, Ints, fixed_generator
 from multialt.checks.neighbours import Points, all_nearest, nearest
@@ -80,10 +81,26 @@ def _shows_signs(points: Points, ties: Floats, y: Ints, count: int) -> bool:
     if _leaks(queries, found, alone, y).mean() <= _SCREEN_LEAK:
         return False
     queries = _sample(y, _TEST_QUERIES)
-    leaks = _leaks(queries, nearest(points, queries, count)[0], alone, y)
+    found = nearest(points, queries, count)[0]
+    if (
+        np.mean(y[found[:, _NEAREST]] == y[queries, None])
+        <= _told_by_centres(points, y, queries) + _SCREEN_LEAK
+    ):
+        return False  # among few rows, classes that are truly apart look like a leak
+    leaks = _leaks(queries, found, alone, y)
     other_classes = 1 - sizes[y[queries]].mean() / len(y)
     error = max(leaks.std(), _LEAST_SPREAD) / np.sqrt(len(leaks))
     return bool(leaks.mean() > max(_LEAK * other_classes, _STANDARD_ERRORS * error))
+
+
+def _told_by_centres(points: Points, y: Ints, queries: Ints) -> float:
+    """The share of `queries` that are nearest to the mean of the other rows of their own class."""
+    sizes = np.bincount(y)
+    centres = np.array([points[y == label].sum(axis=0) / max(size, 1) for label, size in enumerate(sizes)])
+    squares = cdist(points[queries], centres, "sqeuclidean")
+    own = y[queries]
+    squares[np.arange(len(own)), own] *= (sizes[own] / np.maximum(sizes[own] - 1, 1)) ** 2
+    return float(np.mean(squares.argmin(axis=1) == own))
 
 
 def _sample(y: Ints, rows: int) -> Ints:

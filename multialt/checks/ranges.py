@@ -13,6 +13,7 @@ from multialt.numerics.sampling import sample_patients
 LEAST_MARGIN = 0.2
 _TAIL = 0.05  # the share at each end of a class that has to earn its place
 _USUAL_ROWS = 0.95  # the share of new patients who are to be within the margin in every column
+_NOT_DONE = np.outer([-1, 1], [99, 999, 9_999, 99_999])  # codes, which do not vouch for each other
 _BLUR = 0.25
 _SAMPLE_ROWS = 20_000
 _BLOCK_CELLS = 1 << 22
@@ -74,7 +75,7 @@ def suspect_cells(
 
 
 def _middle(members: Floats) -> Floats:
-    ordered = np.sort(members.T, axis=1)
+    ordered = np.sort(np.where(np.isin(members, _NOT_DONE), np.nan, members).T, axis=1)
     last = np.maximum((~np.isnan(ordered)).sum(axis=1) - 1, 0)
     tail = np.minimum(np.ceil(_TAIL * last), last // 2).astype(np.intp)
     return ordered[np.arange(len(ordered)), [tail, last - tail]]
@@ -83,9 +84,7 @@ def _middle(members: Floats) -> Floats:
 def _chained(ordered: Floats, least: Floats, most: Floats, reach: float) -> tuple[Ints, Ints]:
     """The places of the first and last trusted value in each sorted row."""
     every = np.arange(len(ordered))
-    span = np.where(
-        most > least, (most - least) * reach, np.inf
-    )  # if nearly all agree, the rest is the signal
+    span = np.where(most > least, (most - least) * reach, np.inf)  # if most agree, the rest is the signal
     while True:
         first = (ordered < (np.nan_to_num(least) - span)[:, None]).sum(axis=1)
         last = np.maximum((ordered <= (np.nan_to_num(most) + span)[:, None]).sum(axis=1) - 1, first)

@@ -120,6 +120,8 @@ class FittedModel(ABC):
     def ground(self, blocks: Blocks, trust: Sequence[str] = ()) -> Ground:
         """Test a table for shifted columns. Those to `trust` are the user's word that a shift is real."""
         names = trusted_names(self.schema, trust)
+        if (subgroups := self.describe().cutoffs_by) is not None:  # the budget holds in any mix of these
+            names.append(subgroups)
         return Ground(self.guard.shifts(blocks, self.schema, names, imputes=not self.orders_exams), names)
 
     def ground_of(self, encoded: Encoded, trust: Sequence[str] = ()) -> Ground:

@@ -11,6 +11,7 @@ from multialt.arrays import Bools, Floats, Ints, groups_of
 from multialt.checks.ranges import LEAST_MARGIN
 from multialt.cohort.cohort import Cohort
 from multialt.errors import ConfigError
+from multialt.numerics.quantiles import blurred_quantiles
 from multialt.numerics.sampling import sample_patients
 from multialt.schema.names import Names
 from multialt.schema.schema import Schema
@@ -63,7 +64,7 @@ class Guard:
         ends, margin = cohort.ranges
         seen = np.where(levels > 0, [0 * levels, levels - 1], ends)
         plausible = _plausible(cohort.schema, seen, margin, given)
-        seen = _within(cohort, seen, plausible)
+        seen = _within(cohort, seen, plausible, given)
         rows = sample_patients(y, cohort.groups, _SAMPLE_ROWS)
         values, y, groups = cohort.values[rows], y[rows], groups_of(cohort.groups, rows)
         blanks = np.isnan(values).sum(axis=1)
@@ -157,11 +158,14 @@ def _plausible(schema: Schema, seen: Floats, margin: float, given: GivenRanges) 
     return plausible
 
 
-def _within(cohort: Cohort, seen: Floats, plausible: Floats) -> Floats:
-    """The training range, as far as the user's own ranges call it plausible."""
-    seen = np.array([np.maximum(seen[0], plausible[0]), np.minimum(seen[1], plausible[1])])
-    for place in np.flatnonzero(seen[0] > seen[1]):
-        raise ConfigError(
-            f"ranges: no value of '{cohort.schema.names[place]}' is inside its range. Check the units."
-        )
+def _within(cohort: Cohort, seen: Floats, plausible: Floats, given: GivenRanges) -> Floats:
+    """The training range. Where the user gives a plausible one, that says which values are typos."""
+    seen = seen.copy()
+    for name in given:
+        place = cohort.schema.place_of(name, "ranges")
+        values = cohort.values[:, place]
+        inside = values[(values >= plausible[0, place]) & (values <= plausible[1, place])]
+        if not len(inside):
+            raise ConfigError(f"ranges: no value of '{name}' is inside its range. Check the units.")
+        seen[:, place] = blurred_quantiles(inside[:, None], np.array([0.0, 1.0]))[:, 0]
     return seen

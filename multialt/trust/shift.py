@@ -21,12 +21,26 @@ FEWEST_ROWS = 4  # fewer can pass no tolerance
 _EDGES = np.linspace(0.02, 0.98, 16)
 _HARMLESS = 0.1  # a Kolmogorov distance that is let pass, however sure it is
 _ERRORS = 0.75  # and so many standard errors beyond it
-_DRIFT = 0.2  # of the narrowest class's interquartile range: an assay wanders so far between batches
+_DRIFT = 0.25  # of the interquartile range within classes: an assay wanders so far between batches
 _BEYOND_DRIFT = 0.05  # the distance that must be left once such a drift is allowed for
 _BY_CHANCE = 0.01  # at most this share of clean tables is to have any shifted column
 _SELECTED = 0.4  # a test that only some had may have been ordered because of what else they showed
 _PER_CLASS = 500
-_FACTORS = (10, 100, 1_000, 18, 38.67, 88.4, 60, 2.2, 2.54, 1e6, 7.5, 6, 4)  # between units, the likeliest first
+_FACTORS = (
+    10,
+    100,
+    1_000,
+    18,
+    38.67,
+    88.4,
+    60,
+    2.2,
+    2.54,
+    1e6,
+    7.5,
+    6,
+    4,
+)  # between units, the likeliest first
 _AS_GOOD = 0.05
 
 
@@ -74,8 +88,13 @@ class Distributions:
         pooled = counts[:, :-1].sum(axis=2, keepdims=True) / np.maximum(known.sum(axis=1), 1)[:, None, None]
         below = np.where(known[:, None] > 0, counts[:, :-1] / np.maximum(known, 1)[:, None], pooled)
         patients = patients_by_class(y, groups).astype(float)
-        quartiles = np.array([blurred_quantiles(rows[:_PER_CLASS], np.array([0.25, 0.75])) for rows in members])
-        drifts = _DRIFT * np.nan_to_num(np.fmin.reduce(quartiles[:, 1] - quartiles[:, 0]))
+        quartiles = np.array([blurred_quantiles(rows, np.array([0.25, 0.75])) for rows in members])
+        drifts = _DRIFT * np.average(
+            np.nan_to_num(quartiles[:, 1] - quartiles[:, 0]), axis=0, weights=patients
+        )
+        drifts[np.count_nonzero(np.diff(edges), axis=1) < len(_EDGES) / 2] = (
+            0  # grades and counts do not drift
+        )
         return cls(edges, below, drifts, known / np.bincount(y), patients, float(len(y) / patients.sum()))
 
     def shifts(

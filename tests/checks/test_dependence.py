@@ -13,6 +13,7 @@ from sklearn.neighbors import KNeighborsClassifier
 from multialt import DiagnosticEnsemble
 from multialt.checks import dependence, neighbours
 from multialt.checks.dependence import find_dependence
+from tests.samples import normal_classes
 
 
 @pytest.fixture
@@ -234,3 +235,9 @@ def test_the_budget_holds_on_new_patients(rng):
 @pytest.mark.parametrize("rows", [2, 5, 19])
 def test_a_handful_of_rows_stand_alone(rng, rows):
     assert find(*noise(rng, rows, 4)).groups is None
+
+
+@pytest.mark.parametrize("counts", [(30, 30, 20), (60, 40)])
+def test_small_classes_that_are_truly_apart_are_not_near_copies(counts):
+    cohorts = [normal_classes(counts, shift=6, seed=seed) for seed in range(40)]
+    assert not any(len(find_dependence(X, np.zeros(4, int), y, None).near_copies) for X, y in cohorts)

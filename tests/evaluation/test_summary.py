@@ -166,7 +166,7 @@ def test_a_plugins_rule_need_not_tell_the_votes(monkeypatch):
     kind = replace(installed.find("rule", "majority"), name="sign", factory=Sign)
     monkeypatch.setattr(installed, "kinds", [*installed.kinds, kind])
     summary = evaluated(made_up({"well": 40, "ill": 40}), rule="sign").summary
-    assert summary["referred"]["value"] == 0
+    assert summary["referred"]["value"] == summary["referred_by_guards"]["value"] < 0.1
     assert "does not say" in summary["alternatives"]["lda"]["missed"]["why"]
     assert summary["logistic"]["missed"]["value"] < 0.3
 

@@ -31,8 +31,8 @@ def constants(*labels, weights=None):
     ],
 )
 def test_plain_majority(voters, options, outcome, diagnosis):
-    X, y = normal_classes([20, 20, 20])
-    row = fitted(X, y, voters, healthy=0, rule="majority", rule_options=options).diagnose(X[:1]).iloc[0]
+    X, y = normal_classes([60, 20, 20])
+    row = fitted(X, y, voters, healthy=0, rule="majority", rule_options=options).diagnose(0 * X[:1]).iloc[0]
     assert (row["outcome"], row["diagnosis"]) == (outcome, diagnosis)
 
 
@@ -79,8 +79,8 @@ def test_too_few_sick_clears_nobody_and_says_so():
     model = fitted(X, y, healthy=0)
     diagnoses = model.diagnose(X)
     assert set(diagnoses["outcome"]) == {"sick", "needs-exam"}
-    assert "needs 19 sick patients, and there are 18" in model.warnings_[0]
-    assert "0.053" in model.warnings_[0]
+    assert "needs 19 sick patients, and there are 18" in model.warnings_[-1]
+    assert "0.053" in model.warnings_[-1]
     assert "too small to call anyone healthy" in diagnoses["reason"][y == 0].iloc[0]
     assert "healthy" in set(model.set_params(max_missed=0.053).fit(X, y).diagnose(X)["outcome"])
 
@@ -100,7 +100,7 @@ def test_cutoffs_by_subgroup_keep_the_budget_where_the_disease_is_milder():
     (X, y), (fresh, truth) = draw(3000, 0), draw(20_000, 1)
     women = (fresh["sex"] == "female") & (truth == "ill")
     pooled, own = (
-        (fitted(X, y, healthy="well", cutoffs_by=by).diagnose(fresh[women])["outcome"] == "healthy").mean()
+        (fitted(X, y, healthy="well", cutoffs_by=by).diagnose(fresh)["outcome"][women] == "healthy").mean()
         for by in (None, "sex")
     )
     assert own < 0.065 < 0.08 < pooled

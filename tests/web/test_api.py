@@ -52,9 +52,10 @@ def test_a_patient_alone_gets_the_row_of_the_batch(client, awkward):
 
 
 @pytest.mark.parametrize("change", [{"pain": "burning"}, {"glucose": 130}])
-def test_an_unseen_or_implausible_value_is_referred(client, patient, change):
+def test_an_unseen_or_implausible_value_is_never_cleared(client, patient, change):
+    patient |= {"glucose": 5.0, "marker": 18.0, "pain": "dull", "age": 45}
     referred, other = client.post("/diagnose", json=[patient | change, patient]).json()
-    assert (referred["outcome"], other["outcome"]) == ("needs-exam", "sick")
+    assert (referred["outcome"], other["outcome"]) == ("needs-exam", "healthy")
     assert next(iter(change)) in referred["reason"]
 
 
@@ -153,21 +154,21 @@ def test_the_model_is_described_without_its_patients(client, ward):
     reply = client.get("/model")
     described = reply.json()
     assert described["inputs"][1] == {"name": "pain", "type": "categorical", "categories": ["dull", "sharp"]}
-    marker = ward["marker"]
+    assert (ward["marker"].min(), ward["marker"].max()) == (11.22, 37.62)
     assert described["inputs"][3] == {
         "name": "marker",
         "type": "numeric",
-        "low": marker.min(),
-        "high": marker.max(),
+        "low": 10,
+        "high": 39,
     }
     assert (described["healthy"], described["prevalence"]) == ("well", 0.5)
     assert [(each["rate"], each["budget"], each["patients"]) for each in described["budget"]] == [
         ("missed", 0.05, 120),
         ("false_alarms", 0.05, 120),
     ]
-    numbers = []
+    numbers, marker = [], ward["marker"]
     json.loads(reply.text, parse_float=lambda text: numbers.append(float(text)))
-    assert set(numbers) & set(marker[marker % 1 != 0]) <= {marker.min(), marker.max()}
+    assert set(numbers) & set(marker[marker % 1 != 0]) == set()
 
 
 def test_health_and_unknown_routes(client):

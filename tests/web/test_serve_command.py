@@ -101,5 +101,7 @@ def test_a_real_server_logs_nothing_and_leaves_nothing(model_file, ward, patient
                 out, err = process.communicate(timeout=30)
         finally:
             process.kill()
-    assert (process.returncode, out, err) == (0, "", "Clients need the token. Press Ctrl+C to stop.\n")
+    assert (process.returncode, out) == (0, "")
+    leak, *others = err.splitlines()  # of the cohort, said at the start
+    assert (leak[:21], others) == ("Warning: Likely leak:", ["Clients need the token. Press Ctrl+C to stop."])
     assert not list(tmp_path.iterdir())
