@@ -3,11 +3,11 @@
 #   multialt evaluate multialt-demo/breast_cancer.csv --target diagnosis --healthy benign --config configs/default.yaml --out results
 alternatives:
   - lda
-  - {kind: kfda, kernel: polynomial, landmarks: 500}
-  - {kind: kfda, kernel: gaussian, landmarks: 500}
-  - {kind: kfda, kernel: exponential, landmarks: 500}
-  - {kind: kfda, kernel: laplace, landmarks: 500}
-  - bayes
+  - {kind: kfda, kernel: polynomial, landmarks: 500, shareable: true}
+  - {kind: kfda, kernel: gaussian, landmarks: 500, shareable: true}
+  - {kind: kfda, kernel: exponential, landmarks: 500, shareable: true}
+  - {kind: kfda, kernel: laplace, landmarks: 500, shareable: true}
+  - {kind: bayes, shareable: true}
   - min-distance
 decision:
   rule: budgeted-majority

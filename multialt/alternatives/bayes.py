@@ -8,20 +8,21 @@ from numpy.typing import ArrayLike
 from pydantic import Field
 
 from multialt.alternatives import fisher
-from multialt.alternatives.base import Alternative
-from multialt.alternatives.gaussians import Covariance, Gaussians
+from multialt.alternatives.disclosure import Summarising, distinct_patients, has_tiny_class, telling_columns
+from multialt.alternatives.gaussians import Gaussians
 from multialt.alternatives.tuning import ranking_error
-from multialt.arrays import Floats, Ints, Labels, column_spread, patient_weights, row_blocks
+from multialt.arrays import Bools, Floats, Ints, Labels, column_spread, patient_weights, row_blocks
 from multialt.errors import ConfigError
 from multialt.numerics.sampling import patient_folds, sample_patients, splits
 
+Covariance = Literal["per-class", "pooled", "diagonal"]
 _SHRINKAGES = np.array([0.9, 0.7, 0.5, 0.3, 0.1, 0.03, 0.003])
 _TUNING_ROWS = 5_000
 _FOLDS = 10
 
 
 @dataclass(eq=False, repr=False)
-class GaussianBayes(Alternative):
+class GaussianBayes(Summarising):
     """Bayes' rule on normal classes: P(class | x) ∝ p(x | class) · prior.
 
     A covariance S (divisor n − 1) is shrunk to (1 − s) S + s D, where the diagonal D holds the columns'
@@ -38,6 +39,9 @@ class GaussianBayes(Alternative):
         How `predict` chooses.
     loss : {decided label: {true label: loss}}, optional
         The loss matrix of "min-loss".
+    shareable : bool, default False
+        Leave out the covariances that would give a training row away: those of a column in which one patient
+        stands out, and all those of a class with no more patients than columns.
 
     Attributes
     ----------
@@ -59,6 +63,7 @@ class GaussianBayes(Alternative):
     priors: fisher.Priors = None
     criterion: Literal["max-posterior", "min-loss", "max-likelihood"] = "max-posterior"
     loss: dict[str | int | bool, dict[str | int | bool, float]] | None = None
+    shareable: bool = False
 
     def check_options(self) -> None:
         if (self.criterion == "min-loss") != (self.loss is not None):
@@ -72,10 +77,11 @@ class GaussianBayes(Alternative):
         self.loss_ = None if self.loss is None else self._loss_matrix(self.loss)
         self.centre_, self.spread_ = X.mean(axis=0), column_spread(X)
         standard, weights = self._standard(X), patient_weights(groups, len(y))
-        self.gaussians_ = Gaussians.fit(standard, y, weights, self.covariance, len(self.classes_))
+        apart = self._columns_apart(standard, y, groups)
+        self.gaussians_ = Gaussians.fit(standard, y, weights, apart, len(self.classes_))
 
         shrinkages = _SHRINKAGES if self.shrinkage is None else np.array([self.shrinkage])
-        densities = self._held_out(standard, y, groups, shrinkages)
+        densities = self._held_out(standard, y, groups, apart, shrinkages)
         rows = sample_patients(y, groups, _TUNING_ROWS)
         errors = [ranking_error(scores, y[rows], weights[rows]) for scores in densities[rows].swapaxes(0, 1)]
         best = int(np.argmin(errors))
@@ -83,8 +89,11 @@ class GaussianBayes(Alternative):
         return np.asarray(densities[:, best] + np.log(self.priors_))
 
     def class_scores(self, X: Floats) -> Floats:
-        densities = self.gaussians_.log_densities(self._standard(X), np.array([self.shrinkage_]))
-        return np.asarray(densities[:, 0] + np.log(self.priors_))
+        shrinkage = np.array([self.shrinkage_])
+        scores = np.empty((len(X), len(self.priors_)))
+        for rows in row_blocks(*X.shape):
+            scores[rows] = self.gaussians_.log_densities(self._standard(X[rows]), shrinkage)[:, 0]
+        return np.asarray(scores + np.log(self.priors_))
 
     def log_likelihoods(self, X: ArrayLike) -> Floats:
         """ln p(x | class), shape (n_rows, n_classes)."""
@@ -103,18 +112,31 @@ class GaussianBayes(Alternative):
         standard /= self.spread_
         return standard
 
+    def _columns_apart(self, X: Floats, y: Ints, groups: Ints | None) -> Bools:
+        """Mark the columns that get no covariances, and settle whether the others give rows away."""
+        self.keeps_rows_ = has_tiny_class(X, y, groups)
+        if self.covariance == "diagonal":
+            return np.ones((len(self.classes_), X.shape[1]), dtype=bool)
+        classes = distinct_patients(X, y, groups)
+        sets = [classes] if self.covariance == "pooled" else [[rows] for rows in classes]
+        telling = np.array([telling_columns(each) for each in sets])
+        if self.shareable:
+            return telling
+        self.keeps_rows_ |= bool(telling.any())
+        return np.zeros_like(telling)
+
     def _loss_matrix(self, loss: dict[Any, Any]) -> Floats:
         rows: list[Any] = fisher.by_class(loss, self.classes_, "loss")
         return np.array([fisher.by_class(row, self.classes_, "loss") for row in rows], dtype=float)
 
-    def _held_out(self, X: Floats, y: Ints, groups: Ints | None, shrinkages: Floats) -> Floats:
+    def _held_out(self, X: Floats, y: Ints, groups: Ints | None, apart: Bools, shrinkages: Floats) -> Floats:
         densities = np.empty((len(X), len(shrinkages), len(self.classes_)))
         if groups is None:
             for rows in row_blocks(len(X), min(X.shape[1], 1_000)):
-                densities[rows] = self.gaussians_.left_out(X[rows], y[rows], shrinkages)
+                densities[rows] = self.gaussians_.left_out(X[rows], y[rows], apart, shrinkages)
             return densities
         weights = patient_weights(groups, len(y))
         for train, test in splits(patient_folds(y, groups, _FOLDS)):
-            fitted = Gaussians.fit(X[train], y[train], weights[train], self.covariance, len(self.classes_))
+            fitted = Gaussians.fit(X[train], y[train], weights[train], apart, len(self.classes_))
             densities[test] = fitted.log_densities(X[test], shrinkages)
         return densities

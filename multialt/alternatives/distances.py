@@ -8,6 +8,7 @@ import numpy as np
 from pydantic import Field, ValidationError
 from scipy.spatial.distance import cdist
 
+from multialt.alternatives.disclosure import distinct_patients, telling_columns
 from multialt.arrays import Floats, Ints
 from multialt.errors import ConfigError, choices
 from multialt.registry import installed
@@ -54,6 +55,10 @@ class Distance(PlainState, ABC):
     def centre(self, X: Floats, weights: Floats) -> Floats:
         """Return the row that stands for one class, before embedding. Other classes' rows weigh 0."""
         return np.asarray(weights @ X / weights.sum())
+
+    def gives_rows_away(self, X: Floats, y: Ints, groups: Ints | None) -> bool:
+        """Whether `learn` or `centre` may have kept one of these training rows."""
+        return self.adapts or type(self).centre is not Distance.centre
 
     @property
     def norm(self) -> float | None:
@@ -159,6 +164,10 @@ class Mahalanobis(Euclidean):
 
     def embed(self, X: Floats) -> Floats:
         return np.asarray((X - self.origin_) @ self.whitening_)
+
+    def gives_rows_away(self, X: Floats, y: Ints, groups: Ints | None) -> bool:
+        sets = y if self.covariance == "pooled" else np.zeros_like(y)
+        return bool(telling_columns(distinct_patients(X, sets, groups)).any())
 
 
 @dataclass

@@ -8,7 +8,7 @@ import numpy as np
 from numpy.typing import ArrayLike
 from sklearn.base import OneToOneFeatureMixin, TransformerMixin
 
-from multialt.alternatives.base import Alternative
+from multialt.alternatives.disclosure import Summarising
 from multialt.alternatives.ridge import RidgePath
 from multialt.arrays import Floats, Ints, Labels, patient_weights
 from multialt.errors import ConfigError, listed
@@ -47,7 +47,7 @@ class Discriminant(PlainState):
     offsets: Floats
 
 
-class Projecting(TransformerMixin, Alternative):
+class Projecting(TransformerMixin, Summarising):
     """Base of an alternative whose `transform` projects rows on Fisher's axes."""
 
     discriminant_: Discriminant

@@ -1,15 +1,14 @@
 """Normal class densities with shrunken covariances, and their exact leave-one-out form."""
 
 from dataclasses import dataclass
-from typing import Literal, Self
+from typing import Self
 
 import numpy as np
 
 from multialt.alternatives.ridge import principal_axes
-from multialt.arrays import Floats, Ints
+from multialt.arrays import Bools, Floats, Ints
 from multialt.state import PlainState
 
-Covariance = Literal["per-class", "pooled", "diagonal"]
 _LEAST_SHRINKAGE = 1e-9  # keeps a singular covariance invertible
 
 
@@ -25,10 +24,27 @@ class Scatter(PlainState):
     freedom: float
 
     @classmethod
-    def of(cls, deviations: Floats, freedom: float, diagonal: bool) -> Self:
-        if diagonal:
+    def of(cls, deviations: Floats, freedom: float, apart: Bools) -> Self:
+        """The columns marked `apart` get their variances, and no covariance with any other."""
+        if apart.all():
             return cls(np.square(deviations).sum(axis=0), None, freedom)
-        return cls(*principal_axes(deviations), freedom)
+        if not apart.any():
+            return cls(*principal_axes(deviations), freedom)
+        values, joint = principal_axes(deviations[:, ~apart])
+        axes = np.zeros((len(apart), len(values) + apart.sum()))
+        axes[~apart, : len(values)] = joint
+        axes[apart, len(values) :] = np.eye(apart.sum())
+        return cls(np.append(values, np.square(deviations[:, apart]).sum(axis=0)), axes, freedom)
+
+    def blocks(self, apart: Bools) -> list[tuple[Bools | slice, "Scatter"]]:
+        """The independent sets of columns that `of` made, each with its own scatter."""
+        if self.axes is None or not apart.any():
+            return [(slice(None), self)]
+        joint = len(self.values) - apart.sum()
+        return [
+            (~apart, Scatter(self.values[:joint], self.axes[~apart, :joint], self.freedom)),
+            (apart, Scatter(self.values[joint:], None, self.freedom)),
+        ]
 
     def spectrum(self, shrinkages: Floats, width: int, less: int = 0) -> tuple[Floats, Floats, Floats]:
         """For each shrinkage: the weight of W, the variances along the axes, and ln |Σ|."""
@@ -61,17 +77,18 @@ class Gaussians(PlainState):
     scatters: list[Scatter]
 
     @classmethod
-    def fit(cls, X: Floats, y: Ints, weights: Floats, covariance: Covariance, classes: int) -> Self:
+    def fit(cls, X: Floats, y: Ints, weights: Floats, apart: Bools, classes: int) -> Self:
+        """`apart` has a row of `Scatter.of`'s marks for each class, or one if they share a covariance."""
         members = [np.flatnonzero(y == index) for index in range(classes)]
         counts = np.bincount(y, weights, classes).astype(float)
         means = np.array([weights[rows] @ X[rows] for rows in members]) / np.maximum(counts, 1e-9)[:, None]
         deviations = X - means[y]
         deviations *= np.sqrt(weights)[:, None]
-        if covariance == "pooled":
-            return cls(means, counts, [Scatter.of(deviations, float(counts.sum() - classes), False)])
+        if len(apart) == 1:
+            return cls(means, counts, [Scatter.of(deviations, float(counts.sum() - classes), apart[0])])
         scatters = [
-            Scatter.of(deviations[rows], float(count - 1), covariance == "diagonal")
-            for rows, count in zip(members, counts, strict=True)
+            Scatter.of(deviations[rows], float(count - 1), marks)
+            for rows, count, marks in zip(members, counts, apart, strict=True)
         ]
         return cls(means, counts, scatters)
 
@@ -85,7 +102,7 @@ class Gaussians(PlainState):
             densities[:, :, index] = -0.5 * (scatter.product(offset, offset, variances, shrinkages) + volume)
         return densities
 
-    def left_out(self, X: Floats, y: Ints, shrinkages: Floats) -> Floats:
+    def left_out(self, X: Floats, y: Ints, apart: Bools, shrinkages: Floats) -> Floats:
         """`log_densities` of training rows, each from the fit without it."""
         densities = self.log_densities(X, shrinkages)
         shrinkages = np.maximum(shrinkages, _LEAST_SHRINKAGE)
@@ -94,10 +111,14 @@ class Gaussians(PlainState):
             stretch = count / max(count - 1, 1.0)  # without x, x − mean grows by this, and W loses it · d dᵀ
             members = X[rows]
             deviation = members - self.means[own]
+            removed = deviation * stretch**0.5
             for index in range(len(self.means)) if len(self.scatters) == 1 else [own]:
                 offset = deviation * stretch if index == own else members - self.means[index]
-                scatter = self.scatters[index % len(self.scatters)]
-                densities[rows, :, index] = _downdated(scatter, offset, deviation * stretch**0.5, shrinkages)
+                place = index % len(self.scatters)
+                densities[rows, :, index] = sum(
+                    _downdated(scatter, offset[:, columns], removed[:, columns], shrinkages)
+                    for columns, scatter in self.scatters[place].blocks(apart[place])
+                )
         return densities
 
 

@@ -65,10 +65,10 @@ class Polynomial(Linear):
     degree: int = 3
 
     def shape(self, pairwise: Floats, width: float) -> Floats:
-        base = pairwise / width**2
+        base = pairwise * (1.0 / width**2)
         base += 1.0
-        power = base.copy()
-        for _ in range(self.degree - 1):  # `**` calls pow, which is ten times slower
+        power = base if self.degree == 1 else base * base
+        for _ in range(self.degree - 2):  # `**` calls pow, which is ten times slower
             power *= base
         return power
 
@@ -117,9 +117,15 @@ class Laplace(Kernel):
 def squared_distances(A: Floats, B: Floats) -> Floats:
     """‖a − b‖² by one matrix product. The rows should be centred."""
     norms = np.einsum("ij,ij->i", B, B)
-    squares: Floats = (-2.0 * A) @ B.T
-    squares += norms
-    squares += np.einsum("ij,ij->i", A, A)[:, None]
+    own = np.einsum("ij,ij->i", A, A)
+    if A.shape[1] < len(B) < len(A):  # two more columns then cost less than two passes over the result
+        left = np.column_stack([A, own, np.ones(len(A))])
+        squares: Floats = left @ np.vstack([-2.0 * B.T, np.ones(len(B)), norms])
+    else:
+        squares = A @ B.T
+        squares *= -2.0
+        squares += norms
+        squares += own[:, None]
     # A floor above the rounding error gives equal rows one distance, whatever batch they come in.
     return np.asarray(np.maximum(squares, 1e-14 * norms.max(), out=squares))
 

@@ -12,8 +12,10 @@ from pydantic import Field
 from multialt import registry
 from multialt.alternatives import fisher
 from multialt.alternatives.base import Positive
+from multialt.alternatives.disclosure import has_tiny_class
 from multialt.alternatives.kernels import Kernel, Norm
-from multialt.alternatives.ridge import RidgePath
+from multialt.alternatives.landmarks import shared_landmarks
+from multialt.alternatives.ridge import Features, RidgePath
 from multialt.arrays import Floats, Ints, fixed_generator, groups_of, row_blocks
 from multialt.errors import ConfigError
 from multialt.numerics.sampling import sample_patients
@@ -22,7 +24,11 @@ from multialt.parallel import one_blas_thread
 _LANDMARKS = (500, 1_000)
 _THREADED_ROWS = 10_000  # below this, NumPy's and SciPy's BLAS threads only get in each other's way
 _TUNING_LANDMARKS = (100, 250)  # a quarter of the rows, within these
+_TUNING_MEANS = 50
 _TUNING_ROWS = 2_000
+_WIDTH_ROWS = 32  # enough to tell how far apart rows are
+_CACHED_CELLS = 1 << 15  # of kernel values, so that each pass over them stays in the processor's cache
+_PASSES = 4  # over the kernel values, for one over the columns
 _KEPT_CELLS = 1 << 22  # a kernel matrix up to 32 MB is computed once; a larger one is streamed
 
 
@@ -48,16 +54,18 @@ class KernelFDA(fisher.Projecting):
     penalty : "kernel" or "coefficients", default "kernel"
         P is the landmarks' kernel matrix, or the identity.
     landmarks : int, optional
-        How many rows span the solution; the fit is exact for a cohort no larger. By default a third of
-        the rows, within 500 to 1,000.
+        The most points that span the solution; on rows, the fit is exact for a cohort no larger. By
+        default a third of the rows, within 500 to 1,000.
     priors : "equal" or {label: prior}, optional
         By default the cohort's shares.
+    shareable : bool, default False
+        Take as landmarks the means of five or more neighbouring patients, so that no training row is kept.
 
     Attributes
     ----------
     width_ : float
     landmarks_ : ndarray of shape (n_landmarks, n_features)
-        Training rows, less `centre_`.
+        Training rows or their means, less `centre_`.
     discriminant_ : Discriminant
         The ridge used, the eigenvalues, the axes and the projected class means.
 
@@ -79,6 +87,7 @@ class KernelFDA(fisher.Projecting):
     penalty: Literal["kernel", "coefficients"] = "kernel"
     landmarks: Annotated[int, Field(ge=2, le=10_000)] | None = None
     priors: fisher.Priors = None
+    shareable: bool = False
 
     def check_options(self) -> None:
         self._kernel()
@@ -97,29 +106,26 @@ class KernelFDA(fisher.Projecting):
 
     def _learn(self, X: Floats, y: Ints, groups: Ints | None) -> Floats | None:
         kernel = self._kernel()
-        self.centre_ = X.mean(axis=0) if kernel.stationary else np.zeros(X.shape[1])
-        chosen = fixed_generator().permutation(len(X))[: self.landmarks or np.clip(len(X) // 3, *_LANDMARKS)]
-        self.landmarks_ = X[chosen] - self.centre_
-        kept = self._pairwise(kernel, X) if len(X) * len(chosen) <= _KEPT_CELLS else None
+        self._place_landmarks(kernel, X, groups)
+        self.keeps_rows_ = not self.shareable or has_tiny_class(X, y, groups)
+        kept = self._pairwise(kernel, X) if len(X) * len(self.landmarks_) <= _KEPT_CELLS else None
 
         def pairwise(rows: Ints) -> Floats:
             return self._pairwise(kernel, X[rows]) if kept is None else kept[rows]
 
-        among = pairwise(chosen)
-        widths = kernel.widths(among) if self.width is None else [self.width]
+        among = kernel.pairwise(self.landmarks_, self.landmarks_)
+        spacing = among
+        if self.shareable:  # means lie closer together than rows do
+            usual = X[fixed_generator().permutation(len(X))[:_WIDTH_ROWS]] - self.centre_
+            spacing = kernel.pairwise(usual, usual)
+        widths = kernel.widths(spacing) if self.width is None else [self.width]
+        self.width_, path = float(widths[0]), None
         if len(widths) > 1:
-            rows, few = (
-                sample_patients(y, groups, _TUNING_ROWS),
-                slice(int(np.clip(len(X) // 4, *_TUNING_LANDMARKS))),
-            )
-            sample = (pairwise(rows)[:, few], among[few, few], y[rows], groups_of(groups, rows))
-            widths.sort(key=lambda width: self._error(kernel, width, *sample))
-        self.width_ = float(widths[0])
-
+            self.width_, path = self._tune(kernel, widths, pairwise, among, y, groups)
         shares = fisher.class_shares(y, groups)
-        path = RidgePath(
+        path = path or RidgePath(
             lambda rows: kernel.shape(pairwise(rows), self.width_),
-            len(chosen),
+            len(among),
             fisher.class_codes(shares)[y],
             groups,
             self._penalty(kernel, among, self.width_),
@@ -128,29 +134,61 @@ class KernelFDA(fisher.Projecting):
         self.discriminant_, held_out = fisher.solve(path, y, self.ridge, priors)
         return held_out
 
+    def _place_landmarks(self, kernel: Kernel, X: Floats, groups: Ints | None) -> None:
+        most = self.landmarks or int(np.clip(len(X) // 3, *_LANDMARKS))
+        if self.shareable:
+            points = shared_landmarks(X, groups, most)
+            middle = points.mean(axis=0)  # an outlier would show in the rows' own
+        else:
+            points = X[fixed_generator().permutation(len(X))[:most]]
+            middle = X.mean(axis=0)
+        self.centre_ = middle if kernel.stationary else np.zeros(X.shape[1])
+        self.landmarks_ = points - self.centre_
+
     def _kernel(self) -> Kernel:
         return _make_kernel(registry.installed().find("kernel", self.kernel), self.degree, self.norm)
 
     def _pairwise(self, kernel: Kernel, X: Floats) -> Floats:
-        return kernel.pairwise(X - self.centre_, self.landmarks_)
+        return kernel.pairwise(X - self.centre_ if kernel.stationary else X, self.landmarks_)
 
     def _penalty(self, kernel: Kernel, among: Floats, width: float) -> Floats | None:
         return kernel.shape(among, width) if self.penalty == "kernel" else None
 
     def _combine(self, X: Floats, coefficients: Floats) -> Floats:
         kernel, combined = self._kernel(), np.empty((len(X), coefficients.shape[1]))
-        for rows in row_blocks(len(X), len(self.landmarks_), 1 << 15):
+        cells = max(len(self.landmarks_), X.shape[1] // _PASSES)
+        for rows in row_blocks(len(X), cells, _CACHED_CELLS):
             combined[rows] = kernel.shape(self._pairwise(kernel, X[rows]), self.width_) @ coefficients
         return combined
 
-    def _error(
-        self, kernel: Kernel, width: float, pairwise: Floats, among: Floats, y: Ints, groups: Ints | None
-    ) -> float:
-        """The least held-out error that this width reaches on a sample."""
-        values, targets = kernel.shape(pairwise, width), fisher.class_codes(fisher.class_shares(y, groups))[y]
-        path = RidgePath(values.__getitem__, len(among), targets, groups, self._penalty(kernel, among, width))
-        rows, ridges = np.arange(len(y)), path.ridges() if self.ridge is None else np.array([self.ridge])
-        return float(fisher.held_out_errors(path, rows, path.held_out(rows, ridges)).min())
+    def _tune(
+        self,
+        kernel: Kernel,
+        widths: list[float],
+        pairwise: Features,
+        among: Floats,
+        y: Ints,
+        groups: Ints | None,
+    ) -> tuple[float, RidgePath | None]:
+        """The width with the least held-out error on a sample, and its fit if the sample was everything."""
+        rows = sample_patients(y, groups, _TUNING_ROWS)
+        few = _TUNING_MEANS if self.shareable else int(np.clip(len(y) // 4, *_TUNING_LANDMARKS))
+        is_everything = len(rows) == len(y) and len(among) <= few
+        sample = pairwise(rows)[:, :few]
+        patients = groups_of(groups, rows)
+        targets = fisher.class_codes(fisher.class_shares(y[rows], patients))[y[rows]]
+        every = np.arange(len(rows))
+        paths, errors = [], []
+        for width in widths:
+            penalty = self._penalty(kernel, among[:few, :few], width)
+            path = RidgePath(
+                kernel.shape(sample, width).__getitem__, sample.shape[1], targets, patients, penalty
+            )
+            ridges = path.ridges() if self.ridge is None else np.array([self.ridge])
+            errors.append(fisher.held_out_errors(path, every, path.held_out(every, ridges)).min())
+            paths.append(path)
+        best = int(np.argmin(errors))
+        return float(widths[best]), paths[best] if is_everything else None
 
 
 @functools.cache

@@ -31,6 +31,8 @@ class NearestNeighbours(Alternative):
     k: Count | None = None
     distance: DistanceChoice = "euclidean"
 
+    keeps_rows = True
+
     @property
     def input_coding(self) -> str | None:
         """How the measure needs its columns coded."""

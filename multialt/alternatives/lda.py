@@ -7,6 +7,7 @@ from numpy.typing import ArrayLike
 
 from multialt.alternatives import fisher
 from multialt.alternatives.base import NonNegative
+from multialt.alternatives.disclosure import boundary_keeps_rows
 from multialt.alternatives.ridge import RidgePath, principal_axes
 from multialt.arrays import Floats, Ints, column_spread
 
@@ -63,6 +64,7 @@ class FisherLDA(fisher.Projecting):
         found.axes, found.weights = found.axes / spread[:, None], found.weights / spread[:, None]
         found.offsets = found.offsets - centre @ found.weights
         self.discriminant_ = found
+        self.keeps_rows_ = boundary_keeps_rows(X, y, groups)
         return held_out
 
     def class_scores(self, X: Floats) -> Floats:

@@ -5,6 +5,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from multialt.alternatives.base import NonNegative
+from multialt.alternatives.disclosure import boundary_keeps_rows
 from multialt.alternatives.fisher import held_out_errors
 from multialt.alternatives.linear import LinearBoundary
 from multialt.alternatives.multiclass import margin_scores
@@ -39,6 +40,7 @@ class LeastSquares(LinearBoundary):
         slopes = path.coefficients(self.ridge_)
         self.intercept_ = level - path.mean @ slopes
         self.coef_ = (slopes if span is None else span @ slopes).T
+        self.keeps_rows_ = boundary_keeps_rows(X, y, groups)
         held_out = path.held_out(np.arange(len(y)), np.array([self.ridge_]))[:, 0] + level
         return margin_scores(held_out) if np.isfinite(held_out).all() else None
 

@@ -8,13 +8,13 @@ from numpy.typing import ArrayLike, NDArray
 from sklearn import config_context
 from sklearn.exceptions import ConvergenceWarning
 
-from multialt.alternatives.base import Alternative
+from multialt.alternatives.disclosure import Summarising
 from multialt.alternatives.multiclass import margin_scores
 from multialt.alternatives.threads import borrowed_filters, turn_to_fit
 from multialt.arrays import Floats, Ints, Labels, patient_weights
 
 
-class LinearBoundary(Alternative):
+class LinearBoundary(Summarising):
     """Scores wᵀx + w₀. As in scikit-learn, `coef_` has a row for each class, or one row for two classes."""
 
     coef_: Floats

@@ -5,6 +5,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from multialt.alternatives.base import NonNegative
+from multialt.alternatives.disclosure import boundary_keeps_rows
 from multialt.alternatives.linear import LinearBoundary, solve_to_cap
 from multialt.arrays import Floats, Ints
 
@@ -35,4 +36,5 @@ class Logistic(LinearBoundary):
         cost, tolerance = (1 / self.ridge, 1e-4) if self.ridge else (np.inf, 1e-10)
         solver = LogisticRegression(C=cost, tol=tolerance, max_iter=_MOST_STEPS)
         self._adopt(solve_to_cap(solver, X, y, groups))
+        self.keeps_rows_ = boundary_keeps_rows(X, y, groups)
         self.separated_ = not self.ridge and bool((self.class_scores(X).argmax(axis=1) == y).all())

@@ -7,7 +7,8 @@ import numpy as np
 from numpy.typing import ArrayLike
 from scipy.sparse import csr_array
 
-from multialt.alternatives.base import Alternative, Count
+from multialt.alternatives.base import Count
+from multialt.alternatives.disclosure import Summarising, has_tiny_class
 from multialt.alternatives.distances import Distance, DistanceChoice, Euclidean, make_distance
 from multialt.alternatives.neighbours import Neighbours, Patients
 from multialt.arrays import Floats, Ints, patient_weights, row_blocks
@@ -19,7 +20,7 @@ _DEFAULT_K = 3
 
 
 @dataclass(eq=False, repr=False)
-class MinimumDistance(Alternative):
+class MinimumDistance(Summarising):
     """Choose the class nearest to the patient, or the most similar.
 
     Parameters
@@ -59,7 +60,9 @@ class MinimumDistance(Alternative):
         self.measure_.learn(X, y, weights)
         self.sizes_ = np.bincount(y, weights).astype(float)
         exact = not self.measure_.adapts and all(np.ptp(patients[rows]) > 0 for rows in members)
+        self.keeps_rows_ = True
         if self.linkage in _BY_CENTRE:
+            self.keeps_rows_ = has_tiny_class(X, y, groups) or self.measure_.gives_rows_away(X, y, groups)
             centres = [self.measure_.centre(X, weights * (y == code)) for code in range(len(members))]
             self.centres_ = self.measure_.embed(np.array(centres))
             exact &= type(self.measure_) is Euclidean

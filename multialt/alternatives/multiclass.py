@@ -8,7 +8,7 @@ import numpy as np
 from sklearn.base import clone
 
 from multialt.alternatives.base import Alternative
-from multialt.alternatives.scoring import class_scores, fit_estimator
+from multialt.alternatives.scoring import class_scores, fit_estimator, keeps_rows
 from multialt.arrays import Floats, Ints, groups_of
 from multialt.errors import ConfigError
 
@@ -26,6 +26,13 @@ class Wrapper(Alternative):
 
 
 class _TwoClassFits(Wrapper):
+    estimators_: list[Any]
+
+    @property
+    def keeps_rows(self) -> bool:
+        """Whether training rows can be recovered from any of the fits."""
+        return any(map(keeps_rows, self.estimators_))
+
     def check_options(self) -> None:
         for name in getattr(self.estimator, "choice_options", ()):
             if not np.array_equal(getattr(self.estimator, name), getattr(type(self.estimator), name)):

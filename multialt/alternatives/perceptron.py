@@ -3,6 +3,7 @@
 from dataclasses import dataclass
 
 from multialt.alternatives.base import Count
+from multialt.alternatives.disclosure import boundary_keeps_rows
 from multialt.alternatives.linear import LinearBoundary, solve
 from multialt.arrays import Floats, Ints
 
@@ -40,3 +41,8 @@ class Perceptron(LinearBoundary):
             random_state=0,
         )
         self._adopt(solve(solver, X, y, groups))
+        # Where classes separate, the rule may settle after so few mistakes that their rows show in the sum.
+        margins = X @ self.coef_.T + self.intercept_
+        codes = [1] if len(self.classes_) == 2 else range(len(self.classes_))
+        settled = ((margins > 0) == (y[:, None] == codes)).all(axis=0).any()
+        self.keeps_rows_ = bool(settled) or boundary_keeps_rows(X, y, groups)

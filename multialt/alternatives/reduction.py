@@ -7,10 +7,11 @@ from numpy.typing import ArrayLike
 from sklearn.base import clone
 
 from multialt.alternatives.base import Count
+from multialt.alternatives.disclosure import boundary_keeps_rows, distinct_patients, telling_columns
 from multialt.alternatives.lda import FisherLDA
 from multialt.alternatives.multiclass import Wrapper
 from multialt.alternatives.ridge import principal_axes
-from multialt.alternatives.scoring import class_scores, fit_estimator
+from multialt.alternatives.scoring import class_scores, fit_estimator, keeps_rows
 from multialt.arrays import Floats, Ints, Labels, patient_weights
 from multialt.errors import ConfigError
 
@@ -43,6 +44,13 @@ class Reduced(Wrapper):
     pca: int | float | None = None
     fisher: bool = False
 
+    axes_keep_rows_ = True
+
+    @property
+    def keeps_rows(self) -> bool:
+        """Whether training rows can be recovered from the axes or from the classifier."""
+        return (self.axes_ is not None and self.axes_keep_rows_) or keeps_rows(self.estimator_)
+
     def check_options(self) -> None:
         if self.select is not None and self.select < 1:
             raise ConfigError(f"`select` is a number of columns, 1 or more, not {self.select}.")
@@ -62,7 +70,10 @@ class Reduced(Wrapper):
         self.mean_: Floats = np.average(X[:, self.columns_], axis=0, weights=weights)
         self.axes_: Floats | None = None
         self.variances_: Floats | None = None
+        self.axes_keep_rows_ = self.fisher and boundary_keeps_rows(X[:, self.columns_], y, groups)
         if self.pca:
+            everyone = distinct_patients(X[:, self.columns_], np.zeros_like(y), groups)
+            self.axes_keep_rows_ |= bool(telling_columns(everyone).any())
             self.variances_, self.axes_ = _components(X[:, self.columns_] - self.mean_, weights, self.pca)
         if self.fisher:
             axes = _fisher_axes(self._reduce(X), y, groups)

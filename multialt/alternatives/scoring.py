@@ -36,7 +36,9 @@ def fit_and_hold_out(estimator: Any, X: Floats, y: Labels, groups: Ints | None) 
 
     The columns follow `estimator.classes_`.
     """
-    blank = clone(estimator, safe=False)
+    # Cloning costs as much as a small fit. With `get_params` it can wait until folds are known to be needed.
+    can_wait = hasattr(estimator, "fit_held_out") and hasattr(estimator, "get_params")
+    blank = estimator if can_wait else clone(estimator, safe=False)
     held_out = fit_estimator(estimator, X, y, groups)
     if held_out is not None:
         return held_out
@@ -66,3 +68,8 @@ def _foreign_scores(estimator: Any, X: Floats) -> Floats:
     if hasattr(estimator, "predict_proba"):
         return np.asarray(np.log(np.asarray(estimator.predict_proba(X), dtype=float) + _LEAST_PROBABILITY))
     return np.asarray(np.asarray(estimator.predict(X))[:, None] == estimator.classes_, dtype=float)
+
+
+def keeps_rows(estimator: Any) -> bool:
+    """Whether training rows can be recovered from a fitted estimator. They can unless it says otherwise."""
+    return bool(getattr(estimator, "keeps_rows", True))

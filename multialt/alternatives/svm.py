@@ -38,6 +38,8 @@ class SupportVectorMachine(Alternative):
     width: Positive | None = None
     degree: Count | None = None
 
+    keeps_rows = True  # even a flat boundary is a sum of a few rows, which lie exactly on its margin
+
     def check_options(self) -> None:
         if self.width is not None and self.kernel == "linear":
             raise ConfigError("The linear kernel has no `width`. Remove it, or set `kernel: gaussian`.")

@@ -5,7 +5,8 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from multialt.alternatives.base import Alternative, Count
+from multialt.alternatives.base import Count
+from multialt.alternatives.disclosure import FEWEST_PATIENTS, Summarising
 from multialt.alternatives.linear import solve
 from multialt.arrays import Bools, Floats, Ints, patient_weights, row_blocks
 
@@ -13,7 +14,7 @@ _HEADROOM = 20  # a column is scaled to about 2²⁰, so that one outlier does n
 
 
 @dataclass(eq=False, repr=False)
-class ClassificationTree(Alternative):
+class ClassificationTree(Summarising):
     """Split greedily on one column at a time, to the least Gini impurity.
 
     Parameters
@@ -60,6 +61,7 @@ class ClassificationTree(Alternative):
         self.children_ = np.where(leaf[:, None], np.arange(len(leaf))[:, None], children)
         self.counts_ = tree.value[:, 0] * tree.weighted_n_node_samples[:, None]
         self.depth_ = int(tree.max_depth)
+        self.keeps_rows_ = bool(self.counts_.sum(axis=1).round(9).min() < FEWEST_PATIENTS)
 
     def class_scores(self, X: Floats) -> Floats:
         return np.asarray(np.log(self.counts_.round(9) + 0.5).take(self.leaves(X), axis=0))

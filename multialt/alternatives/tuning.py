@@ -9,7 +9,7 @@ from numpy.typing import ArrayLike
 from sklearn.base import clone
 
 from multialt.alternatives.base import Alternative
-from multialt.alternatives.scoring import class_scores, fit_and_hold_out
+from multialt.alternatives.scoring import class_scores, fit_and_hold_out, keeps_rows
 from multialt.arrays import Floats, Ints, Labels, against_rest, patient_weights
 from multialt.numerics.ranking import auc
 
@@ -29,6 +29,11 @@ class Tuned(Alternative):
             if error < least:
                 self.chosen_, self.estimator_, least, held_out = index, estimator, error, scores
         return held_out
+
+    @property
+    def keeps_rows(self) -> bool:
+        """Whether training rows can be recovered from the chosen fit."""
+        return keeps_rows(self.estimator_)
 
     def class_scores(self, X: Floats) -> Floats:
         return class_scores(self.estimator_, X)

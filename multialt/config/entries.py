@@ -17,10 +17,10 @@ MOST_VARIANTS = 500
 DEFAULT_ALTERNATIVES: list[Any] = [
     "lda",
     *(
-        {"kind": "kfda", "kernel": kernel, "landmarks": 500}
+        {"kind": "kfda", "kernel": kernel, "landmarks": 500, "shareable": True}
         for kernel in ("polynomial", "gaussian", "exponential", "laplace")
     ),
-    "bayes",
+    {"kind": "bayes", "shareable": True},
     "min-distance",
 ]
 

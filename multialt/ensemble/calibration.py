@@ -7,6 +7,7 @@ import numpy as np
 
 from multialt.arrays import Bools, Floats
 from multialt.numerics.logistic import fit_logistic
+from multialt.schema.preparation import column_quantiles
 
 _EDGE = 0.1
 _LEAST_SLOPE = 1e-6
@@ -46,13 +47,13 @@ def _bulk(columns: Floats, yes: Bools) -> tuple[Floats, Floats]:
 
     Their medians would not do: against several diseases, most of the "no" side lies far from any doubt.
     """
-    centre, scale = np.empty(len(columns)), np.empty(len(columns))
-    for index, (scores, side) in enumerate(zip(columns, yes, strict=True)):
-        sides = [scores[side], scores[~side]]
-        centre[index] = (np.quantile(sides[0], _EDGE) + np.quantile(sides[1], 1 - _EDGE)) / 2
-        distance = 2 * min(np.median(np.abs(each - centre[index])) for each in sides) or scores.std()
-        scale[index] = distance if distance > 1e-12 * abs(centre[index]) else np.inf
-    return centre, scale
+    sides = [np.where(side, columns, np.nan).T for side in (yes, ~yes)]
+    low = column_quantiles(sides[0], np.array([_EDGE]))[0]
+    high = column_quantiles(sides[1], np.array([1 - _EDGE]))[0]
+    centre = (low + high) / 2
+    nearer = np.minimum(*(column_quantiles(np.abs(side - centre), np.array([0.5]))[0] for side in sides))
+    distance = np.where(nearer > 0, 2 * nearer, columns.std(axis=1))
+    return centre, np.where(distance > 1e-12 * np.abs(centre), distance, np.inf)
 
 
 def _platt(x: Floats, yes: Bools, weights: Floats) -> tuple[Floats, Floats]:

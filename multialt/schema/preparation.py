@@ -6,12 +6,16 @@ from typing import Literal, Self
 import numpy as np
 
 from multialt.arrays import Floats, Ints, column_spread, fixed_generator, row_blocks
+from multialt.numerics.outliers import inner_bounds
 
 Scale = Literal["power", "standard", "none"]
 _SAMPLE_ROWS = 20_000  # medians and spreads are as good as exact by then
 _POWER_ROWS = 1_000
 _POWERS = np.linspace(-3.0, 3.0, 13) + 1e-3  # off 0 and 2, where the formula turns into a logarithm
 _CLIP = 5.0
+_WILD = 3.0  # spans of a column's bulk beyond it
+_FEWEST_FOR_BOUNDS = 15
+_LARGEST = 1e9  # in standard deviations, so that no power overflows
 
 
 @dataclass(eq=False)
@@ -45,6 +49,8 @@ class Preparation:
         self.fills_ = np.concatenate([usual[self.numeric_], usual[self.indicated_]])
 
         coded, count = self._coded(sample), len(self.numeric_)
+        if self.scale == "power":
+            _draw_in(coded[:, :count])
         width = coded.shape[1]
         self.centre_, self.spread_, self.powers_ = np.zeros(width), np.ones(width), np.ones(count)
         self.shift_, self.stretch_ = np.zeros(count), np.ones(count)
@@ -62,19 +68,35 @@ class Preparation:
         """Prepare rows. Each row's result depends on that row alone."""
         prepared, count = np.empty((len(values), len(self.fills_))), len(self.numeric_)
         for rows in row_blocks(*prepared.shape, 1 << 15):
-            block = (self._coded(values[rows]) - self.centre_) / self.spread_
+            block = self._coded(values[rows])
+            block -= self.centre_
+            block /= self.spread_
             if self.scale == "power":
-                powered = yeo_johnson(block[:, :count].clip(-1e9, 1e9), self.powers_)
-                block[:, :count] = ((powered - self.shift_) / self.stretch_).clip(-_CLIP, _CLIP)
+                powered = yeo_johnson(block[:, :count], self.powers_)
+                powered -= self.shift_
+                powered /= self.stretch_
+                powered.clip(-_CLIP, _CLIP, out=block[:, :count])
             prepared[rows] = block
         return prepared
 
     def _coded(self, values: Floats) -> Floats:
-        coded: Floats = values.take(np.concatenate([self.numeric_, self.indicated_]), axis=1)
-        np.copyto(coded, self.fills_, where=np.isnan(coded))
         count = len(self.numeric_)
+        if np.array_equal(self.numeric_, np.arange(values.shape[1])):
+            coded: Floats = values.copy()
+        else:
+            coded = values.take(np.concatenate([self.numeric_, self.indicated_]), axis=1)
+        if (blank := np.isnan(coded)).any():
+            np.copyto(coded, self.fills_, where=blank)
         coded[:, count:] = coded[:, count:] == self.levels_
         return coded
+
+
+def _draw_in(numbers: Floats) -> None:
+    """Clip wild values in place. They would flatten the rest, and could be read off the mean."""
+    if len(numbers) >= _FEWEST_FOR_BOUNDS:
+        low, high = inner_bounds(numbers)
+        reach = np.where(high > low, _WILD * (high - low), np.inf)
+        numbers.clip(low - reach, high + reach, out=numbers)
 
 
 def usual_values(values: Floats, levels: Ints) -> Floats:
@@ -96,9 +118,18 @@ def column_quantiles(values: Floats, shares: Floats) -> Floats:
 
 def yeo_johnson(values: Floats, powers: Floats) -> Floats:
     """sign(x) · ((1 + |x|)^e − 1) / e, where e is the column's power for x ≥ 0 and 2 less it otherwise."""
-    sign = np.copysign(1.0, values)
-    exponents = 1.0 + sign * (powers - 1.0)
-    return np.asarray((np.exp(exponents * np.log(1.0 + np.abs(values))) - 1.0) / exponents * sign)
+    exponents = np.copysign(1.0, values)
+    exponents *= powers - 1.0
+    exponents += 1.0
+    powered = np.abs(values)
+    np.minimum(powered, _LARGEST, out=powered)
+    powered += 1.0
+    np.log(powered, out=powered)
+    powered *= exponents
+    np.exp(powered, out=powered)
+    powered -= 1.0
+    powered /= exponents
+    return np.asarray(np.copysign(powered, values, out=powered))
 
 
 def likeliest_powers(standard: Floats) -> Floats:

@@ -25,11 +25,18 @@ _SEQUENTIAL_PARAMETERS_1 = ("bounds", "evidence", "order", "min_chance")
 # The fields that a part has gained, or had only at times, with the value that their absence stood for.
 _GAINED_OPTIONS_2: dict[str, State] = {
     "sklearn": {"random_state": None},
+    "kfda": {"shareable": False},
+    "bayes": {"shareable": False},
     "schema": {"constants": []},
     "column": {"label": None, "unit": None, "missing": []},
 }
 _GAINED_LEARNT_2: dict[str, State] = {
-    "min-distance": {"centres_": None, "members_": None},
+    **{
+        name: {"keeps_rows_": True}
+        for name in ("lda", "kfda", "bayes", "least-squares", "logistic", "perceptron", "tree")
+    },
+    "min-distance": {"centres_": None, "members_": None, "keeps_rows_": True},
+    "reduced": {"axes_keep_rows_": True},
     "svm": {"support_": None},
 }
 

@@ -22,6 +22,7 @@ from multialt.alternatives.tree import ClassificationTree
 from multialt.alternatives.tuning import Tuned
 from multialt.store.records.record import Anything, Array, Number, Record
 
+_PRIVACY = {"keeps_rows_": bool}
 _LINEAR = {"coef_": Array, "intercept_": Array}
 
 
@@ -30,12 +31,16 @@ def _alternative(cls: type[Any], fields: dict[str, Any], name: str | None = None
 
 
 RECORDS = [
-    _alternative(FisherLDA, {"ridge": Number | None, "priors": Anything, "discriminant_": Discriminant}),
+    _alternative(
+        FisherLDA, {"ridge": Number | None, "priors": Anything, "discriminant_": Discriminant} | _PRIVACY
+    ),
     _alternative(
         KernelFDA,
         {"kernel": Anything, "width": Number | None, "degree": int | None, "ridge": Number | None}
         | {"norm": str | None, "penalty": str, "landmarks": int | None, "priors": Anything}
-        | {"centre_": Array, "landmarks_": Array, "width_": Number, "discriminant_": Discriminant},
+        | {"centre_": Array, "landmarks_": Array, "width_": Number, "discriminant_": Discriminant}
+        | {"shareable": bool}
+        | _PRIVACY,
     ),
     _alternative(
         GaussianBayes,
@@ -47,20 +52,22 @@ RECORDS = [
             "loss": Anything,
         }
         | {"priors_": Array, "loss_": Array | None, "centre_": Array, "spread_": Array}
-        | {"gaussians_": Gaussians, "shrinkage_": Number},
+        | {"gaussians_": Gaussians, "shrinkage_": Number, "shareable": bool}
+        | _PRIVACY,
     ),
     _alternative(
         MinimumDistance,
         {"distance": Anything, "linkage": str, "k": int | None}
-        | {"measure_": Distance, "sizes_": Array, "centres_": Array | None, "members_": list | None},
+        | {"measure_": Distance, "sizes_": Array, "centres_": Array | None, "members_": list | None}
+        | _PRIVACY,
     ),
     _alternative(
         NearestNeighbours,
         {"k": int | None, "distance": Anything, "k_": int, "codes_": Array, "neighbours_": Neighbours},
     ),
-    _alternative(LeastSquares, {"ridge": Number | None, "ridge_": Number} | _LINEAR),
-    _alternative(Perceptron, {"epochs": int, "average": bool, "shuffle": bool} | _LINEAR),
-    _alternative(Logistic, {"ridge": Number, "separated_": bool} | _LINEAR),
+    _alternative(LeastSquares, {"ridge": Number | None, "ridge_": Number} | _LINEAR | _PRIVACY),
+    _alternative(Perceptron, {"epochs": int, "average": bool, "shuffle": bool} | _LINEAR | _PRIVACY),
+    _alternative(Logistic, {"ridge": Number, "separated_": bool} | _LINEAR | _PRIVACY),
     _alternative(
         SupportVectorMachine,
         {"kernel": str, "cost": Number, "width": Number | None, "degree": int | None}
@@ -70,7 +77,8 @@ RECORDS = [
     _alternative(
         ClassificationTree,
         {"depth": int, "min_leaf": Number | None}
-        | {"feature_": Array, "threshold_": Array, "children_": Array, "counts_": Array, "depth_": int},
+        | {"feature_": Array, "threshold_": Array, "children_": Array, "counts_": Array, "depth_": int}
+        | _PRIVACY,
     ),
     _alternative(
         ScikitLearn,
@@ -82,7 +90,7 @@ RECORDS = [
         Reduced,
         {"estimator": Anything, "select": int | None, "pca": Number | None, "fisher": bool}
         | {"columns_": Array, "mean_": Array, "axes_": Array | None, "variances_": Array | None}
-        | {"estimator_": Anything},
+        | {"estimator_": Anything, "axes_keep_rows_": bool},
         "reduced",
     ),
     _alternative(Tuned, {"chosen_": int, "estimator_": Anything}, "tuned"),
