@@ -49,10 +49,14 @@ def stock_vote(columns: int) -> Pipeline:
 
 def single_models(columns: int) -> dict[str, tuple[Pipeline, bool]]:
     """Each peer, and whether its cut-offs come from a 30% calibration split and not from inner folds."""
+    from catboost import CatBoostClassifier
+
+    catboost = CatBoostClassifier(iterations=300, verbose=False, allow_writing_files=False, thread_count=1)
     forest = RandomForestClassifier(300, min_samples_leaf=2, random_state=0)
     logistic = GridSearchCV(LogisticRegression(max_iter=2000), {"C": [0.01, 0.1, 1, 10]}, scoring="roc_auc")
     boosting = HistGradientBoostingClassifier(learning_rate=0.05, max_depth=4, random_state=0)
     return {
+        "CatBoost": (prepared(catboost), False),
         "forest, split": (prepared(forest), True),
         "logistic": (prepared(logistic), False),
         "boosting": (prepared(boosting), False),
@@ -62,7 +66,7 @@ def single_models(columns: int) -> dict[str, tuple[Pipeline, bool]]:
 
 
 def conformal(model: Pipeline, split: bool, X, y, X_new, budget: float = 0.05):
-    """Return scores and outcomes for `X_new`, at class-conditional conformal cut-offs."""
+    """Return scores and outcomes for `X_new`, at class-conditional conformal cut-offs, interpolated."""
     method = "decision_function" if isinstance(model[-1], GridSearchCV) else "predict_proba"
 
     def sickness(scores: np.ndarray) -> np.ndarray:
@@ -77,8 +81,8 @@ def conformal(model: Pipeline, split: bool, X, y, X_new, budget: float = 0.05):
         model.fit(X, y)
 
     def cutoff(scores: np.ndarray) -> float:
-        k = int(budget * (len(scores) + 1))
-        return np.sort(scores)[k - 1] if k else -np.inf
+        place = budget * (len(scores) + 1)
+        return np.interp(place, np.arange(1, len(scores) + 1), np.sort(scores)) if place >= 1 else -np.inf
 
     scores = sickness(getattr(model, method)(X_new))
     clear, alarm = scores < cutoff(held[y_held == "sick"]), scores > -cutoff(-held[y_held == "healthy"])

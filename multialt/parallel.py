@@ -61,11 +61,13 @@ def using_threads(n_jobs: int | None) -> Iterator[None]:
         _N_JOBS.reset(token)
 
 
-def in_threads(work: Callable[[Item], Result], items: Sequence[Item]) -> Iterator[Result]:
+def in_threads(
+    work: Callable[[Item], Result], items: Sequence[Item], worthwhile: bool = True
+) -> Iterator[Result]:
     """Yield `work(item)` in order. NumPy lets go of the interpreter's lock, so threads run side by side."""
     workers = min(worker_count(_N_JOBS.get()), len(items))
     with one_blas_thread():
-        if workers <= 1:
+        if workers <= 1 or not worthwhile:
             yield from map(work, items)
             return
         pool = ThreadPoolExecutor(workers)  # joblib polls its workers every 10 ms, which a small fit feels

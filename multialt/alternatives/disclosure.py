@@ -7,9 +7,10 @@ from scipy.sparse import csr_array
 from multialt.alternatives.base import Alternative
 from multialt.alternatives.ridge import principal_axes
 from multialt.arrays import Bools, Floats, Ints, patient_weights, row_blocks
+from multialt.numerics.outliers import dominated_columns
+from multialt.numerics.quantiles import FEWEST_SHARED
 
-FEWEST_PATIENTS = 5
-_DOMINANT = 0.4  # of a column's sum of squares: a patient who is alone or one of two in a category has more
+FEWEST_PATIENTS = FEWEST_SHARED
 _CERTAIN = 1 - 1e-6
 
 
@@ -69,8 +70,7 @@ def telling_columns(classes: list[Floats]) -> Bools:
     everything = np.ones(deviations.shape[1], dtype=bool)
     if len(deviations) - len(classes) <= deviations.shape[1]:
         return everything
-    largest = np.maximum(deviations.max(axis=0), -deviations.min(axis=0))
-    telling: Bools = np.square(largest) > _DOMINANT * np.einsum("ij,ij->j", deviations, deviations)
+    telling = dominated_columns(deviations)
     deviations[:, telling] = 0.0
     values, axes = principal_axes(deviations)
     leverage = np.concatenate([np.full(len(rows), 1 / len(rows)) for rows in classes])  # on their mean

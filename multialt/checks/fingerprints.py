@@ -1,21 +1,47 @@
-"""Hashes of rows, by which a model knows its own cohort in another."""
+"""Short hashes of rows, by which a model knows its own cohort in another and confirms no single patient."""
+
+import math
+from dataclasses import dataclass
+from typing import Self
 
 import numpy as np
 
 from multialt.arrays import Floats, Ints, row_hashes
 
-_MOST_COMPARED = 20_000
-_FINGERPRINTS = 200
+_MOST_ROWS = 20_000
+_MOST_COLUMNS = 64
+_SLOTS_EACH = 4  # so more than one stranger in five matches a mark
+_DISTINCT = 0.9  # with fewer distinct rows than this, strangers' measurements often agree
+_STANDARD_ERRORS = 3.5
 
 
-def fingerprints(values: Floats) -> Ints:
-    """A 32-bit hash of each row's measurements, by which a cohort knows its own rows in another."""
-    hashes = row_hashes([np.nan_to_num(column, nan=np.inf) for column in values.T])
-    return np.asarray(hashes >> np.uint64(32), dtype=np.int64)
+@dataclass(eq=False)
+class Fingerprints:
+    """The `marks` of so many `rows`: hashes of their first `columns`, modulo `slots`."""
+
+    marks: Ints
+    slots: int
+    rows: int
+    columns: int
+
+    @classmethod
+    def of(cls, values: Floats) -> Self:
+        sample = values[:: len(values) // _MOST_ROWS + 1, :_MOST_COLUMNS]
+        hashes = _distinct_hashes(sample)
+        rows = len(hashes) if len(hashes) > _DISTINCT * len(sample) else 0
+        slots = _SLOTS_EACH * len(hashes) + 1
+        return cls(np.unique(hashes[:rows] % slots), slots, rows, _MOST_COLUMNS)
+
+    def share_in(self, values: Floats) -> float:
+        """About what share of the marked rows are among `values`. It is 0 unless that is beyond chance."""
+        hashes = _distinct_hashes(values[:, : self.columns])
+        chance = len(self.marks) / self.slots
+        excess = np.isin(hashes % self.slots, self.marks).sum() - chance * len(hashes)
+        if excess <= _STANDARD_ERRORS * math.sqrt(len(hashes) * chance * (1 - chance)):
+            return 0.0
+        return min(1.0, float(excess / (1 - chance) / self.rows))
 
 
-def sample_of_fingerprints(values: Floats) -> Ints:
-    """Some rows' fingerprints; none if the measurements are so coarse that strangers often share them."""
-    found = fingerprints(values[:: len(values) // _MOST_COMPARED + 1])
-    distinct = np.unique(found)
-    return distinct[: _FINGERPRINTS * (len(distinct) > 0.9 * len(found))]
+def _distinct_hashes(values: Floats) -> Ints:
+    hashes = row_hashes(list(np.nan_to_num(values.T, nan=np.inf)))
+    return np.unique(hashes >> np.uint64(32)).astype(np.int64)

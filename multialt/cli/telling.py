@@ -13,7 +13,7 @@ def show_saved(model: FittedModel, out: Path) -> None:
     _show_budget(model.describe())
     for warning in model.notices:
         console.warn(warning)
-    console.say(f"Saved {out}. It holds training measurements, so share it as you would the cohort.")
+    console.say(f"Saved {out}. {model.privacy()}")
 
 
 def show_diagnosis(diagnosis: FileDiagnosis) -> None:

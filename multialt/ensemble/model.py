@@ -77,6 +77,9 @@ class EnsembleModel(FittedModel):
             ],
         )
 
+    def row_keepers(self) -> list[str]:
+        return self.panel.scorers.row_keepers()
+
     def full_panel(self) -> Self:
         return self
 

@@ -8,9 +8,10 @@ from multialt.arrays import Ints, Labels, for_each_row
 from multialt.model.diagnoses import not_ruled_out
 from multialt.model.judgement import Judgement
 from multialt.rules.ballot import Ballot
-from multialt.rules.base import HEALTHY, NAMES_CLASS, SICK, UNSURE, Decision, Rule
+from multialt.rules.base import HEALTHY, NAMES_CLASS, NEEDS_EXAM, SICK, UNSURE, Decision, Rule
 
 NO_SKILL = "no-skill"
+_TIE = 1e-9
 
 
 @dataclass(eq=False)
@@ -36,6 +37,9 @@ class VoteJudgement(Judgement):
             if words[min(cast)] is NO_SKILL:
                 return "No alternative showed any skill on the training cohort."
             grounds = self.rule.grounds(outcome)
+            clearing = sum(weight for weight, vote in zip(weights, cast, strict=True) if vote == HEALTHY)
+            if outcome == NEEDS_EXAM and len(questions.diseases) > 1 and 2 * clearing > sum(weights) + _TIE:
+                grounds = "A majority votes healthy, but a disease stands in the way"
             if questions.healthy is None and outcome == SICK and sum(left) == 1:
                 grounds = f"Every class but {questions.classes[left.index(True)]} is ruled out"
             return (

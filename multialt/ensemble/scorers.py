@@ -5,14 +5,17 @@ from dataclasses import dataclass
 
 import numpy as np
 
+from multialt.alternatives.scoring import keeps_rows
 from multialt.arrays import Floats, Ints, Labels, row_blocks
 from multialt.ensemble.voters import Voter
 from multialt.parallel import in_threads
 from multialt.schema.preparation import Preparation
 
 Progress = Callable[[int, int], None]
+_THREADED_ROWS = 400  # below these, threads cost more than they save
+_THREADED_CELLS = 20_000
 _BLOCK_CELLS = 1 << 20
-_LEAST_WIDTH = 1_000  # kernels widen a row, however few columns it has
+_LEAST_WIDTH = 400  # kernels widen a row, however few columns it has
 
 
 @dataclass(eq=False)
@@ -44,7 +47,11 @@ class Scorers:
         def fit(voter: Voter) -> Floats:
             return voter.fit(prepared[voter.preparation], labels, groups, self.classes)
 
-        for index, held_out in enumerate(in_threads(fit, self.voters)):
+        for index, held_out in enumerate(
+            in_threads(
+                fit, self.voters, worthwhile=values.size >= _THREADED_CELLS or len(y) >= _THREADED_ROWS
+            )
+        ):
             scores[:, index] = held_out
             if progress is not None:
                 progress(index + 1, len(self.voters))
@@ -59,6 +66,9 @@ class Scorers:
             polled = in_threads(lambda rows: self._poll(values[rows], with_choices), blocks)
             scores, choices = map(np.concatenate, zip(*polled, strict=True))
         return scores, choices if with_choices else None
+
+    def row_keepers(self) -> list[str]:
+        return [voter.name for voter in self.voters if keeps_rows(voter.estimator)]
 
     def tamed(self, values: Floats) -> Floats:
         raised: Floats = np.maximum(values, self.ranges[0])

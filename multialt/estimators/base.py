@@ -164,6 +164,10 @@ class Estimator(ClassifierMixin, BaseEstimator, ABC):
         return self._fitted().rule
 
     @property
+    def keeps_rows_(self) -> bool:
+        return self._fitted().privacy().code != "keeps-no-rows"
+
+    @property
     def warnings_(self) -> list[str]:
         return [str(notice) for notice in self._fitted().warnings]
 

@@ -68,6 +68,8 @@ class DiagnosticEnsemble(Estimator):
         The share of the sick that `probability` assumes.
     rule_ : Rule
         The fitted rule. The default one has its cut-offs and each rate's upper bound in `promises_`.
+    keeps_rows_ : bool
+        Whether patients' rows can be recovered from the model, or from its file.
     warnings_ : list of str
         What anyone who uses this model should know.
 

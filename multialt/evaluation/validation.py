@@ -3,7 +3,6 @@
 import numpy as np
 
 from multialt.arrays import Ints
-from multialt.checks.fingerprints import fingerprints
 from multialt.cohort.cohort import Cohort
 from multialt.config.settings import Config
 from multialt.errors import CohortError, listed
@@ -33,8 +32,7 @@ def validate_model(model: FittedModel, cohort: Cohort, config: Config) -> Study:
         warnings.append(Notice.of("shifted-since", names))
     if names := [each["feature"] for each in moved if each["implausible"] >= NOTABLE_SHARE]:
         warnings.append(Notice.of("check-units", names))
-    own = model.origin.fingerprints
-    known = np.isin(own, fingerprints(cohort.values)).mean() if len(own) else 0
+    known = model.origin.fingerprints.share_in(cohort.values)
     if known > _BY_CHANCE:
         warnings.append(Notice.of("same-cohort", share=known))
     return Study(

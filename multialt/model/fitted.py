@@ -9,12 +9,13 @@ import numpy as np
 import pandas as pd
 
 from multialt.arrays import Floats, Ints, Labels
-from multialt.checks.fingerprints import sample_of_fingerprints
+from multialt.checks.fingerprints import Fingerprints
 from multialt.cohort.cohort import Cohort
 from multialt.errors import ConfigError
 from multialt.model.description import Description
 from multialt.model.judgement import Belief, Judgement
 from multialt.notices import Notice
+from multialt.numerics.quantiles import FEWEST_SHARED
 from multialt.rules.ballot import Questions
 from multialt.rules.base import Rule
 from multialt.rules.budget import Budget
@@ -37,13 +38,13 @@ class Origin:
     id: str | None
     target: str | None
     left_out: dict[str, str]
-    fingerprints: Ints
+    fingerprints: Fingerprints
     subject: str
     warnings: list[Notice]
 
     @classmethod
     def of(cls, cohort: Cohort, subject: str) -> Self:
-        fingerprints = sample_of_fingerprints(cohort.values)
+        fingerprints = Fingerprints.of(cohort.values)
         warnings = [notice.shared() for notice in cohort.warnings]
         return cls(cohort.id_name, cohort.target, cohort.left_out, fingerprints, subject, warnings)
 
@@ -116,6 +117,17 @@ class FittedModel(ABC):
     def warnings(self) -> list[Notice]:
         """All that anyone who uses this model should know, of its cohort and of its fit."""
         return [*self.origin.warnings, *self.notices]
+
+    @abstractmethod
+    def row_keepers(self) -> list[str]:
+        """The names of the alternatives, and other parts, from which training rows can be recovered."""
+
+    def privacy(self) -> Notice:
+        """Whether the model may be shared."""
+        keepers = self.row_keepers()
+        if self.guard.distributions is not None and self.guard.distributions.patients.min() < FEWEST_SHARED:
+            return Notice("keeps-tiny-class")
+        return Notice.of("keeps-rows", keepers=keepers) if keepers else Notice("keeps-no-rows")
 
     def ground(self, blocks: Blocks, trust: Sequence[str] = ()) -> Ground:
         """Test a table for shifted columns. Those to `trust` are the user's word that a shift is real."""

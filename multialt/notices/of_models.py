@@ -12,8 +12,8 @@ WORDINGS = {
     "no-exams": Wording("With these losses an exam never pays, so the rule refers nobody."),
     "textbook-bounds": Wording("The bounds '{bounds}' are the textbook's, and may break the error budget."),
     "rare-disease": Wording(
-        "There are only {patients} {among}: the disease may be wrongly ruled out in up to {tightest:.1%} of "
-        "those who have it, not {budget:.1%}."
+        "There are only {patients} {among}: the disease may be missed or ruled out in up to "
+        "{tightest:.1%} of those who have it, not {budget:.1%}."
     ),
     "too-few": Wording(
         "Nobody can be called {outcome}: a budget of {budget:.1%} needs {needed} {among}, " + _TIGHTEST
@@ -58,6 +58,13 @@ WORDINGS = {
         "is real, name it in the trust option.",
     ),
     "shift": Wording("{told}."),
+    "keeps-no-rows": Wording("It holds summaries of the cohort, and no patient's row."),
+    "keeps-rows": Wording(
+        "Patients' rows can be recovered from it ({keepers:list 5}), so share it as you would the cohort."
+    ),
+    "keeps-tiny-class": Wording(
+        "A class of under five patients can be recovered from it, so share it as you would the cohort."
+    ),
     "format-1": Wording(
         "This model is from multialt 0.1, so it is guarded by its ranges alone. Fit it again to add the "
         "tests of shift and of resemblance to the healthy."

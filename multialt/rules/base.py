@@ -126,3 +126,18 @@ def conclude(questions: Questions, no: Bools, yes: Bools) -> Decision:
     votes = np.where(no[:, :, 0], HEALTHY, np.where(yes[:, :, 0], SICK, UNSURE))
     outcomes = np.where((votes[:, -1] == HEALTHY) & left[:, -1].any(axis=1), NEEDS_EXAM, votes[:, -1])
     return Decision(outcomes, candidates, votes[:, :-1])
+
+
+def clear_on_sickness(questions: Questions, decision: Decision, cleared: Bools, hardest: Ints) -> Decision:
+    """Among several diseases, let the question "sick?" alone say who is `cleared`.
+
+    One disease against all other classes is set by patients who look like another disease, so it would block
+    the healthy for nothing. Where a referred row has no disease left, its `hardest` one stands in the way.
+    """
+    if questions.healthy is None or questions.count == 1:
+        return decision
+    decision.outcomes[cleared] = HEALTHY
+    decision.candidates[cleared] = np.arange(len(questions.classes)) == questions.healthy
+    blocked = (decision.outcomes == NEEDS_EXAM) & ~decision.candidates[:, questions.diseases].any(axis=1)
+    decision.candidates[blocked, hardest[blocked]] = True
+    return decision

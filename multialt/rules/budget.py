@@ -22,33 +22,42 @@ class Budget(NamedTuple):
     confidence: float | None = None
 
 
-def rank(patients: int, budget: float, confidence: float | None) -> int:
-    """k: a cut-off at the k-th most extreme patient keeps `budget`, on average or with that `confidence`."""
+def place(patients: int, budget: float, confidence: float | None) -> float:
+    """Where among the patients, from the most extreme at 1, a cut-off keeps `budget`. Under 1, none does.
+
+    A new patient falls below the k-th of n with probability k / (n + 1). A `confidence` needs whole ranks.
+    """
     if confidence is None:
-        return math.floor(budget * (patients + 1) + 1e-9)
-    return int((bdtr(np.arange(patients), patients, budget) <= 1 - confidence).sum())
+        return round(budget * (patients + 1), 6)
+    return float((bdtr(np.arange(patients), patients, budget) <= 1 - confidence).sum())
 
 
 def patients_needed(budget: float, confidence: float | None) -> int:
-    """The fewest patients that give k = 1."""
+    """The fewest patients that give place 1."""
     exact = 1 / budget - 1 if confidence is None else math.log(1 - confidence) / math.log(1 - budget)
     return math.ceil(exact - 1e-9)
 
 
 def tightest_budget(patients: int, confidence: float | None) -> float:
-    """The rate that k = 1 supports."""
+    """The rate that place 1 supports."""
     return 1 / (patients + 1) if confidence is None or not patients else upper_bound(patients, 1, confidence)
 
 
-def upper_bound(patients: int, k: int, confidence: float = 0.95) -> float:
-    """A one-sided bound on the true rate at this k, which follows Beta(k, n + 1 − k)."""
-    return float(betaincinv(k, patients + 1 - k, confidence)) if k else 0.0
+def upper_bound(patients: int, place: float, confidence: float = 0.95) -> float:
+    """A one-sided bound on the true rate. It is at most that at the next whole rank k, Beta(k, n + 1 − k)."""
+    k = min(math.ceil(place), patients)
+    return float(betaincinv(k, patients + 1 - k, confidence)) if place >= 1 else 0.0
 
 
-def low_cutoff(evidence: Floats, weights: Floats, k: int) -> float:
-    """The highest cut-off with at most k − 1 patients' weight strictly below it, and at most −MARGIN."""
-    if k == 0:
+def low_cutoff(evidence: Floats, weights: Floats, place: float) -> float:
+    """The evidence at that place, between its two neighbours, and at most −MARGIN.
+
+    At a whole rank k it is the highest value with at most k − 1 patients' weight strictly below it.
+    """
+    if place < 1:
         return -math.inf
     order = np.argsort(evidence)
-    place = int(np.searchsorted(weights[order].cumsum(), k - 1 + 1e-6, side="right"))
-    return min(float(evidence[order[min(place, len(order) - 1)]]), -MARGIN)
+    k, share = divmod(place, 1)
+    ranks = np.searchsorted(weights[order].cumsum(), np.array([k - 1, k]) + 1e-6, side="right")
+    lower, upper = evidence[order[np.minimum(ranks, len(order) - 1)]]
+    return min(float(lower + share * (upper - lower)), -MARGIN)

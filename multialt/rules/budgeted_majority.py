@@ -10,7 +10,7 @@ from multialt.arrays import Bools, Floats, Ints
 from multialt.notices import Notice
 from multialt.rules import budget
 from multialt.rules.ballot import Ballot, Questions, Truth
-from multialt.rules.base import MAJORITY_GROUNDS, NEEDS_EXAM, Decision, Rule, conclude
+from multialt.rules.base import MAJORITY_GROUNDS, NEEDS_EXAM, Decision, Rule, clear_on_sickness, conclude
 from multialt.rules.budget import Budget, Confidence, Rate
 
 _TIE = 1e-7  # a patient who ties with a cut-off does not pass it, however the last digits round
@@ -23,7 +23,7 @@ class BudgetedMajority(Rule):
     Parameters
     ----------
     max_missed : float, default 0.05
-        P(healthy | truly sick), and for each disease P(ruled out | truly that disease).
+        P(healthy | truly sick), for each disease too. It also bounds each disease's being ruled out.
     max_false_alarms : float, default 0.05
         P(sick | truly healthy).
     confidence : float, optional
@@ -33,9 +33,12 @@ class BudgetedMajority(Rule):
     ----------
     low_ : ndarray of shape (n_strata, n_questions)
     high_ : ndarray of shape (n_strata,)
+    hardest_ : ndarray of shape (n_strata,) or None
+        The disease whose own cut-off is the most cautious, and so clears patients. None in a model of format
+        1, which clears a patient only once every disease is ruled out against all other classes.
     promises_ : list of dict
-        For each rate: its `rate` name, whom it is `among`, the `budget`, the `patients` and rank `k` that
-        set its cut-off, and a 95% `upper_bound` on this model's true rate.
+        For each rate: its `rate` name, whom it is `among`, the `budget`, the `patients` who set its
+        cut-off, the rank `k` at or after which it lies, and a 95% `upper_bound` on this model's true rate.
     """
 
     max_missed: Rate = 0.05
@@ -60,24 +63,38 @@ class BudgetedMajority(Rule):
         A row would have each question answered no if `clearing`, shape (n_rows, n_questions), were below its
         low cut-off, and would be called sick if `alarming` were above the high one.
         """
-        answers = questions.answers(truth.y)
-        names = ["sick"] * (questions.count - len(questions.diseases))
-        names += [questions.classes[c] for c in questions.diseases] if questions.count > 1 else ["sick"]
         self.low_ = np.empty((len(truth.strata), questions.count))
         self.high_ = np.full(len(truth.strata), np.inf)
+        self.hardest_: Ints | None = np.zeros(len(truth.strata), dtype=np.intp)
         self.promises_: list[dict[str, Any]] = []
         warnings: list[Notice] = []
         for stratum, where in enumerate(truth.strata):
             inside = strata == stratum
-            for question, name in enumerate(names):
-                rate = "missed" if question == 0 and questions.healthy is not None else "ruled_out"
-                evidence, rows = clearing[:, question], inside & answers[:, question]
-                among = f"{'class ' * name[:1].isdigit()}{name} patients {where}".strip()
-                self.low_[stratum, question] = self._cutoff(rate, among, evidence, rows, truth, warnings)
+
+            def cutoff(
+                rate: str, whom: int | str, evidence: Floats, rows: Bools, where: str = where
+            ) -> float:
+                return self._cutoff(
+                    rate,
+                    _among(questions, whom, where),
+                    isinstance(whom, int),
+                    evidence[rows],
+                    truth.weights(rows),
+                    warnings,
+                )
+
+            members = {disease: inside & (truth.y == disease) for disease in questions.diseases}
             if questions.healthy is not None:
-                evidence, rows = -alarming, inside & ~answers[:, 0]
-                among = f"healthy patients {where}".strip()
-                self.high_[stratum] = -self._cutoff("false_alarms", among, evidence, rows, truth, warnings)
+                sick = inside & (truth.y != questions.healthy)
+                self.low_[stratum, 0] = cutoff("missed", "sick", clearing[:, 0], sick)
+                self.high_[stratum] = -cutoff("false_alarms", "healthy", -alarming, inside & ~sick)
+            if questions.healthy is not None and len(members) > 1:
+                own = [cutoff("missed", disease, clearing[:, 0], rows) for disease, rows in members.items()]
+                self.low_[stratum, 0] = min(self.low_[stratum, 0], *own)
+                self.hardest_[stratum] = questions.diseases[int(np.argmin(own))]
+            if questions.count > 1:
+                for question, (disease, rows) in enumerate(members.items(), questions.of_diseases.start):
+                    self.low_[stratum, question] = cutoff("ruled_out", disease, clearing[:, question], rows)
         return warnings
 
     def grounds(self, outcome: int) -> str:
@@ -97,38 +114,46 @@ class BudgetedMajority(Rule):
         low = np.concatenate([self.low_, self.low_.min(axis=0, keepdims=True)])[strata]
         high = np.concatenate([self.high_, self.high_.max(keepdims=True)])[strata]
         no = clearing < low[:, None, :] - _TIE
-        return conclude(questions, no, alarming > high[:, None, None] + _TIE)
+        decision = conclude(questions, no, alarming > high[:, None, None] + _TIE)
+        if self.hardest_ is None:
+            return decision
+        return clear_on_sickness(questions, decision, no[:, -1, 0], self.hardest_[strata])
 
     def _cutoff(
-        self, rate: str, among: str, evidence: Floats, rows: Bools, truth: Truth, warnings: list[Notice]
+        self,
+        rate: str,
+        among: str,
+        is_disease: bool,
+        evidence: Floats,
+        weights: Floats,
+        warnings: list[Notice],
     ) -> float:
+        """One of several diseases that is too rare for the budget takes its most extreme patient."""
         allowed = self.max_false_alarms if rate == "false_alarms" else self.max_missed
-        weights = truth.weights(rows)
         patients = round(weights.sum())
-        k = budget.rank(patients, allowed, self.confidence)
-        if k == 0:
-            k = int(rate == "ruled_out" and patients > 0 and allowed > 0)
-            warnings.append(self._too_few(rate, among, patients, allowed, k))
-        bound = budget.upper_bound(patients, k)
-        self.promises_.append(
-            {
-                "rate": rate,
-                "among": among,
-                "budget": allowed,
-                "patients": patients,
-                "k": k,
-                "upper_bound": bound,
-            }
-        )
-        return budget.low_cutoff(evidence[rows], weights, k)
+        place = budget.place(patients, allowed, self.confidence)
+        if place < 1:
+            place = float(is_disease and patients > 0 and allowed > 0)
+            warning = self._too_few(rate, among, patients, allowed, bool(place))
+            if warning not in warnings:
+                warnings.append(warning)
+        promise = {"rate": rate, "among": among, "budget": allowed, "patients": patients}
+        self.promises_.append(promise | {"k": int(place), "upper_bound": budget.upper_bound(patients, place)})
+        return budget.low_cutoff(evidence, weights, place)
 
-    def _too_few(self, rate: str, among: str, patients: int, allowed: float, k: int) -> Notice:
+    def _too_few(self, rate: str, among: str, patients: int, allowed: float, is_rare: bool) -> Notice:
         tightest = math.ceil(1000 * budget.tightest_budget(patients, self.confidence)) / 1000
         facts = {"among": among, "patients": patients, "tightest": tightest, "budget": allowed}
-        if k:
+        if is_rare:
             return Notice("rare-disease", values=facts)
         facts["outcome"] = "sick" if rate == "false_alarms" else "healthy"
         facts["option"] = "max_false_alarms" if rate == "false_alarms" else "max_missed"
         if not allowed:
             return Notice("zero-budget", values=facts)
         return Notice("too-few", values=facts | {"needed": budget.patients_needed(allowed, self.confidence)})
+
+
+def _among(questions: Questions, whom: int | str, where: str) -> str:
+    """Name the patients of a class, or the sick or the healthy, in a subgroup."""
+    name = questions.classes[whom] if isinstance(whom, int) else whom
+    return f"{'class ' if name[:1].isdigit() else ''}{name} patients {where}".strip()

@@ -7,6 +7,7 @@ import numpy as np
 
 from multialt.arrays import Floats, Ints, column_spread, fixed_generator, row_blocks
 from multialt.numerics.outliers import inner_bounds
+from multialt.numerics.quantiles import blurred_quantiles
 
 Scale = Literal["power", "standard", "none"]
 _SAMPLE_ROWS = 20_000  # medians and spreads are as good as exact by then
@@ -101,7 +102,7 @@ def _draw_in(numbers: Floats) -> None:
 
 def usual_values(values: Floats, levels: Ints) -> Floats:
     """Each column's median, or its commonest category; 0 for a column of blanks."""
-    usual: Floats = np.nan_to_num(column_quantiles(values, np.array([0.5]))[0])
+    usual: Floats = np.nan_to_num(blurred_quantiles(values, np.array([0.5]))[0])
     for column in np.flatnonzero(levels):
         known = values[:, column][~np.isnan(values[:, column])]
         usual[column] = np.bincount(known.astype(np.intp), minlength=1).argmax()

@@ -1,19 +1,19 @@
 """Where the evidence must get to: bounds set on held-out paths, or the textbook's."""
 
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
 from typing import NamedTuple, Self
 
 import numpy as np
 
 from multialt.arrays import Bools, Floats, Ints
 from multialt.rules.ballot import Questions
-from multialt.rules.base import HEALTHY, NEEDS_EXAM, SICK, Decision, conclude
+from multialt.rules.base import HEALTHY, NEEDS_EXAM, SICK, Decision, clear_on_sickness, conclude
 from multialt.rules.budget import Budget
 from multialt.sequential.criteria import ModifiedReed, Reed, Wald, closing
 
 HELD_OUT = "held-out"
 FORCING = ("cut-off", "closing")
-_DEVIATIONS = 1.5
+_DEVIATIONS = 1.1
 _WIDEST = 3.0
 _TIE = 1e-7
 _EXPONENTS = {"wald": None, "cut-off": 0.0, "closing": 1.0}
@@ -52,6 +52,10 @@ class Bounds:
     low : ndarray of shape (n_strata + 1, n_questions)
     high : ndarray of shape (n_strata + 1,)
         The last row, the most cautious, is for a patient whose subgroup is not known.
+    hardest : ndarray of shape (n_strata,) or None
+        As in `BudgetedMajority`.
+    deviations : float
+        The margin, in standard deviations of the evidence that is still to come.
     usual_gap : float
         The variance that a training patient usually still had to come, for blank cells. It needs no margin.
     """
@@ -60,6 +64,8 @@ class Bounds:
     low: Floats
     high: Floats
     usual_gap: float
+    hardest: Ints | None = field(default=None, kw_only=True)
+    deviations: float = field(default=_DEVIATIONS, kw_only=True)
 
     @classmethod
     def never(cls, questions: Questions, strata: int) -> Self:
@@ -77,7 +83,7 @@ class Bounds:
 
     def margin(self, to_come: Floats) -> Floats:
         """How far beyond the cut-offs the evidence must be."""
-        return np.minimum(_DEVIATIONS * np.sqrt(np.maximum(to_come - self.usual_gap, 0)), _WIDEST)
+        return np.minimum(self.deviations * np.sqrt(np.maximum(to_come - self.usual_gap, 0)), _WIDEST)
 
     def at(self, standing: Standing) -> tuple[Floats, Floats]:
         """Each row's lower bounds, shape (n_rows, n_questions), and its upper bound on being sick."""
@@ -89,6 +95,8 @@ class Bounds:
         (low, high), evidence = self.at(standing), standing.evidence
         no, yes = evidence < low - _TIE, evidence > high[:, None] + _TIE
         decision = conclude(self.questions, no[:, None], yes[:, None])
+        if self.hardest is not None:
+            decision = clear_on_sickness(self.questions, decision, no[:, 0], self.hardest[standing.strata])
         return Decision(decision.outcomes, decision.candidates), np.zeros(len(no), dtype=bool)
 
 

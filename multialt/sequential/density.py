@@ -9,6 +9,7 @@ from typing import NamedTuple, Self
 import numpy as np
 
 from multialt.arrays import Bools, Floats, Ints, row_blocks
+from multialt.numerics.outliers import dominated_columns, uncoupled
 from multialt.schema.preparation import Preparation
 
 _SHRINKAGE = 2.0  # imagined patients per column, in whom the columns are unrelated
@@ -156,6 +157,7 @@ def _shrunk(residuals: Floats, seen: Floats, weights: Floats, patients: float) -
     copies = (np.abs(correlation) > _COPY) & (pairs >= 10) | np.eye(len(spread), dtype=bool)
     known = patients * pairs / len(seen)
     correlation *= np.where(copies, 1, known / (known + _SHRINKAGE * (1 / copies.sum(axis=1)).sum()))
+    correlation = np.where(copies, correlation, uncoupled(correlation, dominated_columns(residuals)))
     np.fill_diagonal(correlation, 1)
     eigenvalues, axes = np.linalg.eigh(correlation)
     return np.asarray((axes * np.maximum(eigenvalues, _LEAST_EIGENVALUE)) @ axes.T * np.outer(spread, spread))

@@ -102,7 +102,7 @@ class HeldOutPaths:
         final = self.standing(policy, np.ones(self.values.shape[1], dtype=bool))
         bounds = replace(policy.bounds, usual_gap=float(np.quantile(final.to_come.mean(axis=1), _USUAL)))
         warnings = self._fit(rule, policy, final, self._in_random_order(replace(policy, bounds=bounds)))
-        bounds = bounds.moved(rule.low_, rule.high_)
+        bounds = replace(bounds.moved(rule.low_, rule.high_), hardest=rule.hardest_)
         for turn in itertools.count():
             extremes, outcomes = self.advised(replace(policy, bounds=bounds))
             self._fit(rule, policy, final, extremes)

@@ -72,6 +72,13 @@ class SequentialModel(FittedModel):
             exams=Exams(self.policy.prices, self.bounds_name, self.policy.min_chance),
         )
 
+    def row_keepers(self) -> list[str]:
+        keepers = [name for panel in (*self.smaller, self.full) for name in panel.scorers.row_keepers()]
+        known = self.guard.distributions
+        if known is None or known.patients.sum() - len(self.classes) <= len(self.policy.density.covariance):
+            keepers.append("the Gaussian evidence")
+        return list(dict.fromkeys(keepers))
+
     def full_panel(self) -> EnsembleModel:
         return EnsembleModel(self.schema, self.classes, self.questions, self.guard, self.origin, self.full)
 

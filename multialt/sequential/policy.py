@@ -202,7 +202,13 @@ class Policy:
         if questions.healthy is None:
             bar = -(low + self.prior)[rows, anchors]
         else:
-            bar, to_drop = high + self.prior[0], np.maximum(to_drop, -lead - (low + self.prior)[:, :1])
+            bar = high + self.prior[0]
+            to_clear = -lead - (low + self.prior)[:, :1]
+            to_drop = (
+                np.maximum(to_drop, to_clear)
+                if self.bounds.hardest is None or questions.count == 1
+                else to_clear
+            )
         to_drop[rows, anchors] = -np.inf
         ahead, spread = gain / 2 - margins, np.sqrt(gain + 1e-12)
         chances = ndtr((ahead - (lead + bar[:, None])[:, None]) / spread)

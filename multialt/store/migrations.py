@@ -27,6 +27,9 @@ _GAINED_OPTIONS_2: dict[str, State] = {
     "sklearn": {"random_state": None},
     "kfda": {"shareable": False},
     "bayes": {"shareable": False},
+    "budgeted-majority": {"hardest_": None},
+    "bounds": {"hardest": None, "deviations": 1.5},
+    "textbook-bounds": {"hardest": None, "deviations": 1.5},
     "schema": {"constants": []},
     "column": {"label": None, "unit": None, "missing": []},
 }
@@ -73,11 +76,14 @@ MIGRATIONS: dict[int, Callable[[Node, Decode], Node]] = {1: from_format_1}
 
 
 def _shared_fields(old: State, decode: Decode) -> State:
+    hashed = {"marks": old["fingerprints_"], "rows": len(decode(old["fingerprints_"]))}
     origin = {
         "id": old["id"],
         "target": old["target_"],
         "left_out": _dict({}),
-        "fingerprints": old["fingerprints_"],
+        "fingerprints": _part(
+            "fingerprints", hashed | {"slots": 2**32, "columns": len(old["schema_"]["state"]["columns"])}
+        ),
         "subject": "patient",
         "warnings": [_notice("format-1")],
     }

@@ -14,9 +14,10 @@ from multialt.errors import ConfigError
 from multialt.numerics.quantiles import blurred_quantiles
 from multialt.numerics.sampling import sample_patients
 from multialt.schema.names import Names
+from multialt.schema.preparation import usual_values
 from multialt.schema.schema import Schema
 from multialt.trust.likeness import Likeness
-from multialt.trust.profiles import Profiles, usual_of
+from multialt.trust.profiles import Profiles
 from multialt.trust.shift import Blocks, Distributions, Shift
 
 GivenRanges = Mapping[str, tuple[float | None, float | None]]
@@ -85,7 +86,7 @@ class Guard:
             seen=seen,
             margin=margin,
             plausible=plausible,
-            usual=np.nan_to_num(usual_of(values, levels)),
+            usual=usual_values(values, levels),
             profiles=Profiles.fit(values, y, levels, seen),
             likenesses=[each for each in likenesses if each is not None],
             distributions=Distributions.fit(cohort.values[rows], y, groups),

@@ -6,6 +6,7 @@ from typing import Self
 import numpy as np
 
 from multialt.arrays import Bools, Floats, Ints, row_blocks
+from multialt.numerics.outliers import dominated_columns, uncoupled
 from multialt.numerics.quantiles import FEWEST_SHARED
 from multialt.numerics.sampling import patient_folds, splits
 from multialt.schema.preparation import likeliest_powers, yeo_johnson
@@ -13,7 +14,7 @@ from multialt.schema.preparation import likeliest_powers, yeo_johnson
 _ALIKE = 0.99  # the share of a class's own patients who pass
 _FOLDS = 5
 _SHRINKAGES = np.array([0.001, 0.003, 0.01, 0.03, 0.1, 0.2, 0.4, 0.7, 1.0])
-_POWERS = (0.01, 1.99)  # beyond these a transform levels off, and would hide an extreme value
+_POWERS = (0.5, 1.5)  # a stronger transform would flatten a long tail, and hide the extreme values in it
 _POWER_ROWS = 500
 _LEAST_SPREAD = 0.002  # of the cohort's range, for a column that hardly varies in this class
 _MOST_CORRELATED = 300
@@ -99,7 +100,12 @@ def _moments(numbers: Floats) -> tuple[Floats, Floats]:
 def _correlated(scores: Floats, folds: list[tuple[Ints, Ints]]) -> tuple[Floats, Floats]:
     """The precision and the held-out oddness, at the shrinkage under which held-out rows are likeliest."""
     filled = np.nan_to_num(scores)
-    decompositions = [np.linalg.eigh(filled[train].T @ filled[train] / len(train)) for train, _ in folds]
+    telling = dominated_columns(filled)
+
+    def decomposed(rows: Floats) -> tuple[Floats, Floats]:
+        return np.linalg.eigh(uncoupled(rows.T @ rows / len(rows), telling))
+
+    decompositions = [decomposed(filled[train]) for train, _ in folds]
     losses = np.zeros(len(_SHRINKAGES))
     for (variances, axes), (_, test) in zip(decompositions, folds, strict=True):
         shrunk = np.outer(1 - _SHRINKAGES, variances) + _SHRINKAGES[:, None]
@@ -112,7 +118,7 @@ def _correlated(scores: Floats, folds: list[tuple[Ints, Ints]]) -> tuple[Floats,
     oddness = np.empty(len(scores))
     for decomposition, (_, test) in zip(decompositions, folds, strict=True):
         oddness[test] = _oddness(scores[test], precision(*decomposition), 0.0)[0]
-    return precision(*np.linalg.eigh(filled.T @ filled / len(filled))), oddness
+    return precision(*decomposed(filled)), oddness
 
 
 def _uncorrelated(scores: Floats, folds: list[tuple[Ints, Ints]]) -> Floats:

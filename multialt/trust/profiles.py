@@ -91,16 +91,9 @@ class Profiles:
         is_strict = (loose.odd[rows] | has_limit)[trials]
         lost = np.where(is_strict, retried.outcomes != HEALTHY, retried.outcomes == SICK)
         lost[: len(rows)] = retried.candidates[np.arange(len(rows)), rivals]
+        lost[cleared] |= retried.outcomes[cleared] != HEALTHY
         revived[rows[trials[lost]], rivals[trials[lost]]] = True
         return revived
-
-
-def usual_of(values: Floats, levels: Ints) -> Floats:
-    """Each column's median or commonest category, and NaN for a column of blanks."""
-    usual: Floats = blurred_quantiles(values, np.array([0.5]))[0]
-    for column in np.flatnonzero((levels > 0) & ~np.isnan(usual)):
-        usual[column] = _counts(values[:, column], levels[column]).argmax()
-    return usual
 
 
 def _profile(members: Floats, others: Floats, levels: Ints, ends: Floats) -> tuple[Floats, Floats, Floats]:

@@ -36,6 +36,19 @@ def uneven(rng, counts, training):
     return X[groups] + rng.normal(0, 0.1, (len(groups), 4)), y[groups], groups
 
 
+def graded(rng, counts, training):
+    """Three coarse findings, so that many patients tie."""
+    X, y, _ = shifted([np.ones(3)], 3)(rng, counts, training)
+    return X.round().clip(-1, 2), y, None
+
+
+def mislabelled(rng, counts, training):
+    """One label in twenty is wrong, among new patients too."""
+    X, y, _ = shifted([2.5])(rng, counts, training)
+    X[:, 0] += np.where(rng.random(len(y)) < 0.05, 2.5 - 5 * y, 0)
+    return X, y, None
+
+
 def simulate(draw, counts, cohorts, alternatives, **options):
     """For each cohort: the share of each class that was called healthy, and called sick."""
     rng, cleared, alarmed = np.random.default_rng(0), [], []
@@ -59,6 +72,11 @@ def within(rates, budget):
     ("draw", "counts", "cohorts", "alternatives", "budget", "decided"),
     [
         pytest.param(shifted([2.0]), [80, 80], 30, None, 0.05, 0.45, id="balanced"),
+        pytest.param(shifted([2.5]), [19, 19], 60, None, 0.05, 0.4, id="19 patients"),
+        pytest.param(shifted([2.5]), [30, 30], 60, None, 0.05, 0.5, id="between two ranks"),
+        pytest.param(graded, [30, 30], 60, None, 0.05, 0.3, id="ties"),
+        pytest.param(mislabelled, [50, 50], 40, None, 0.05, 0.4, id="wrong labels"),
+        pytest.param(shifted([3.5, 2.5]), [100, 50, 30], 30, None, 0.05, 0.55, id="two diseases"),
         pytest.param(shifted([2.5]), [760, 40], 40, QUICK, 0.05, 0.6, id="5% prevalence"),
         pytest.param(shifted([0.0]), [50, 50], 30, None, 0.05, 0, id="noise"),
         pytest.param(shifted([np.ones(30)], 200), [40, 40], 20, None, 0.05, 0.7, id="more columns than rows"),

@@ -10,7 +10,7 @@ from multialt.config.settings import Config
 from multialt.errors import CohortError
 from multialt.evaluation.folds import budget_sides, drawn_folds, fold_budget, site_folds
 from multialt.model.fitted import ask
-from multialt.rules.budget import Budget, rank
+from multialt.rules.budget import Budget, place
 from multialt.tables.frames import table_of
 from tests.evaluation.cohorts import QUICK, evaluated, made_up
 from tests.samples import fitted
@@ -50,7 +50,7 @@ def test_every_fold_can_decide_if_the_saved_model_can(few, option, count, confid
     for fold in plan.folds:
         left = (table["truth"][fold.train] == few).sum()
         budget = getattr(fold_budget(Budget(0.05, 0.05, confidence), sides, fold), option)
-        assert rank(left, budget, confidence) == rank(count, 0.05, confidence)
+        assert int(place(left, budget, confidence)) == int(place(count, 0.05, confidence))
         assert budget < 0.053
 
 

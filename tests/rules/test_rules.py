@@ -104,3 +104,27 @@ def test_cutoffs_by_subgroup_keep_the_budget_where_the_disease_is_milder():
         for by in (None, "sex")
     )
     assert own < 0.065 < 0.08 < pooled
+
+
+def test_naming_the_diseases_costs_few_referrals_and_every_reason_is_true_of_its_votes():
+    def drawn(seed):
+        X, y = normal_classes([600, 120, 120, 25], shift=0, seed=seed)
+        X[:, 0] += 5 * (y > 0)  # the diseases are far from the healthy, and much alike
+        X[:, 1] += y
+        return X, y
+
+    (X, y), (new, _) = drawn(0), drawn(1)
+    named, merged = (fitted(X, labels, healthy=0).diagnose(new) for labels in (y, y > 0))
+    assert (named["outcome"] == "needs-exam").mean() < (merged["outcome"] == "needs-exam").mean() + 0.02
+    majority = (named.filter(like="vote_") == "healthy").sum(axis=1) >= 2
+    judged = ~named["reason"].str.startswith("Cannot be judged")
+    assert (majority == (named["outcome"] == "healthy"))[judged].all()
+    assert set(named["candidates"][named["outcome"] == "healthy"]) == {"0"}
+
+
+def test_a_patient_whom_no_disease_fits_is_told_which_stands_in_the_way():
+    X, y = normal_classes([200, 100, 100], shift=2.5)
+    diagnoses = fitted(X, y, healthy=0).diagnose(normal_classes([900, 100, 100], shift=2.5, seed=1)[0])
+    undecided = diagnoses["reason"][diagnoses["reason"].str.startswith("No majority decides")]
+    assert len(undecided) > 50
+    assert undecided.str.contains("Not ruled out: ").all()

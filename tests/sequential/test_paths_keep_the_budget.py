@@ -44,3 +44,17 @@ def test_the_budget_holds_however_the_results_come(kind):
     if kind != "noise":
         assert np.mean(decided) > 0.4
         assert np.mean(cost) < 0.6
+
+
+@pytest.mark.parametrize(("kind", "rows"), [("normal", 60), ("heavy tails", 120), ("two diseases", 240)])
+def test_the_budget_holds_along_the_paths_of_the_default_vote(kind, rows):
+    errors = []
+    for seed in range(COHORTS):
+        random = np.random.default_rng(seed)
+        model = SequentialDiagnosis(healthy=0, costs=COSTS, evidence="vote", n_jobs=1)
+        X, y = draw(random, 600, kind)
+        outcomes = model.fit(*draw(random, rows, kind)).replay(X).diagnoses["outcome"]
+        wrong = outcomes == np.where(y == 0, "sick", "healthy")
+        errors.append(wrong.groupby(y).mean())
+    assert (np.mean(errors, axis=0) <= 0.05 + 2 * np.std(errors, axis=0) / COHORTS**0.5).all()
+    assert np.mean(errors) > 0.01

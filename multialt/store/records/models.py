@@ -1,5 +1,6 @@
 """The records of the fitted models, and of their parts other than the alternatives."""
 
+from multialt.checks.fingerprints import Fingerprints
 from multialt.ensemble.calibration import Calibration
 from multialt.ensemble.model import EnsembleModel
 from multialt.ensemble.panel import Panel
@@ -36,7 +37,14 @@ _MODEL = {
     "origin": Origin,
     "notices": list,
 }
-_BOUNDS = {"questions": Questions, "low": Array, "high": Array, "usual_gap": Number}
+_BOUNDS = {
+    "questions": Questions,
+    "low": Array,
+    "high": Array,
+    "usual_gap": Number,
+    "hardest": Array | None,
+    "deviations": Number,
+}
 
 
 def _arrays(*names: str) -> dict[str, type]:
@@ -58,11 +66,12 @@ RECORDS = [
             "id": str | None,
             "target": str | None,
             "left_out": dict,
-            "fingerprints": Array,
+            "fingerprints": Fingerprints,
             "subject": str,
             "warnings": list,
         },
     ),
+    Record("fingerprints", Fingerprints, {"marks": Array, "slots": int, "rows": int, "columns": int}),
     Record("notice", Notice, {"code": str, "columns": list | tuple, "rows": list | tuple, "values": dict}),
     Record("schema", Schema, {"columns": list, "constants": list}),
     Record(
@@ -126,7 +135,7 @@ RECORDS = [
         None,
         BudgetedMajority,
         {"max_missed": Number, "max_false_alarms": Number, "confidence": Number | None}
-        | {"low_": Array, "high_": Array, "promises_": list},
+        | {"low_": Array, "high_": Array, "hardest_": Array | None, "promises_": list},
     ),
     Record(None, Majority, {"quorum": int | None}),
     Record(None, MinLoss, {"miss": Number, "false_alarm": Number, "exam": Number}),
