@@ -1,5 +1,6 @@
 """Array types, and the few array helpers that every layer needs."""
 
+import functools
 from collections.abc import Callable
 from typing import Any
 
@@ -65,10 +66,19 @@ def against_rest(scores: Floats, index: int) -> Floats:
 
 def for_each_row(tell: Callable[[list[int]], str], *tables: Ints | Bools) -> Labels:
     """The text that `tell` makes of each row of `tables`, side by side. Equal rows are told once."""
-    rows = np.ascontiguousarray(np.column_stack(tables), dtype=np.int32)
-    keys = rows.view(f"V{rows.shape[1] * rows.itemsize}").ravel().tolist()
-    told = {key: tell(np.frombuffer(key, np.int32).tolist()) for key in set(keys)}
-    return np.array([told[key] for key in keys], dtype=object)
+    rows = np.column_stack(tables).astype(np.int64)
+    if len(rows) == 1:
+        return np.array([tell(rows[0].tolist())], dtype=object)
+    kinds, distinct = pd.factorize(rows @ _mixers(rows.shape[1]))
+    examples = np.empty(len(distinct), dtype=np.intp)
+    examples[kinds] = np.arange(len(rows))
+    return np.array([tell(row) for row in rows[examples].tolist()], dtype=object)[kinds]
+
+
+@functools.cache
+def _mixers(count: int) -> Ints:
+    """Random 64-bit factors, by which unequal rows of small numbers get unequal sums."""
+    return fixed_generator().integers(-(2**63), 2**63, count)
 
 
 def fixed_generator() -> np.random.Generator:

@@ -11,6 +11,7 @@ from multialt.checks.copies import find_copies, fingerprints
 from multialt.checks.near_copies import find_near_copies
 from multialt.checks.neighbours import rank_points
 from multialt.checks.runs import find_runs
+from multialt.parallel import one_blas_thread
 
 _FEWEST_PATIENTS = 3  # of a class, for a fit to run
 _SCREEN_ROWS = 100_000  # a longer table is searched only if this many of its rows show something
@@ -31,6 +32,7 @@ class Dependence:
     runs: Ints
 
 
+@one_blas_thread()
 def find_dependence(values: Floats, levels: Ints, y: Ints, declared: Ints | None) -> Dependence:
     """Merge the declared patients that are copies, near copies or runs of each other.
 

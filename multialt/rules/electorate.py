@@ -59,17 +59,23 @@ class Electorate:
         for node, members in enumerate(self.blocks, self.alternatives):
             for question, weights in enumerate(self.weights[members].T):
                 shares = weights / (weights.sum() or 1.0)
-                lower, upper, pooled = nodes[:, :, :, question].take(members, axis=2)
-                nodes[0, :, node, question] = -_passing_value(-lower, shares)
-                nodes[1, :, node, question] = _passing_value(upper, shares)
-                nodes[2, :, node, question] = pooled @ shares
+                pooled = nodes[2][:, members, question]
+                if max(members) < self.alternatives:  # their lower and upper values are their evidence
+                    lower, upper = _middle_values(pooled, shares)
+                else:
+                    lower = _middle_values(nodes[0][:, members, question], shares)[0]
+                    upper = _middle_values(nodes[1][:, members, question], shares)[1]
+                nodes[:, :, node, question] = lower, upper, pooled @ shares
         return Tally(*nodes)
 
 
-def _passing_value(values: Floats, shares: Floats) -> Floats:
-    """In each row, the least value that has more than half of the weight at or below it."""
+def _middle_values(values: Floats, shares: Floats) -> tuple[Floats, Floats]:
+    """In each row, the last value with over half the weight at or above it, and the first with it below."""
     if not shares.any():
-        return np.zeros(len(values))
-    order, rows = values.argsort(axis=1), np.arange(len(values))
-    place = (shares[order].cumsum(axis=1) > 0.5 + _TIE).argmax(axis=1)
-    return np.asarray(values[rows, order[rows, place]])
+        return np.zeros(len(values)), np.zeros(len(values))
+    rows = np.arange(len(values))
+    order = values.argsort(axis=1)
+    below = shares[order].cumsum(axis=1)
+    lower = (below >= 0.5 - _TIE).argmax(axis=1)
+    upper = (below > 0.5 + _TIE).argmax(axis=1)
+    return values[rows, order[rows, lower]], values[rows, order[rows, upper]]

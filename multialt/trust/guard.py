@@ -13,6 +13,7 @@ from multialt.cohort.cohort import Cohort
 from multialt.errors import ConfigError
 from multialt.numerics.quantiles import blurred_quantiles
 from multialt.numerics.sampling import sample_patients
+from multialt.parallel import one_blas_thread
 from multialt.schema.names import Names
 from multialt.schema.preparation import usual_values
 from multialt.schema.schema import Schema
@@ -59,6 +60,7 @@ class Guard:
     most_blanks: int
 
     @classmethod
+    @one_blas_thread()
     def fit(cls, cohort: Cohort, y: Ints, healthy: int | None, given: GivenRanges) -> Self:
         """Learn from a cohort, whose rows have the model's classes `y`. `given` replaces plausible ranges."""
         levels = cohort.schema.levels
@@ -107,12 +109,12 @@ class Guard:
         highest = high + self.margin * (high - low)
         return np.array([np.maximum(lowest, self.plausible[0]), np.minimum(highest, self.plausible[1])])
 
-    @cached_property
-    def usually_blank(self) -> Bools:
-        """The tests that each class lacked so often in training that its cut-offs allow for it."""
+    def unusual_blanks(self, blank: Bools) -> Bools:
+        """Whether each row has blanks that each class seldom had in training, shape (n_rows, n_classes)."""
+        many = blank.sum(axis=1, keepdims=True) > self.most_blanks
         if self.distributions is None:
-            return np.zeros(self.profiles.typical.shape, dtype=bool)
-        return np.asarray(self.distributions.filled.T <= 1 - _USUAL_BLANK)
+            return np.asarray(many)
+        return np.asarray(many | (blank @ (self.distributions.filled > 1 - _USUAL_BLANK)))
 
     def shown_range(self, column: int) -> tuple[float, float]:
         """A column's range in training, rounded outwards for people to read."""

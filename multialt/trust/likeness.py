@@ -18,6 +18,7 @@ _POWERS = (0.5, 1.5)  # a stronger transform would flatten a long tail, and hide
 _POWER_ROWS = 500
 _LEAST_SPREAD = 0.002  # of the cohort's range, for a column that hardly varies in this class
 _MOST_CORRELATED = 300
+_CACHED_CELLS = 1 << 15
 _MOST_NAMED = 3
 _NAMED_SHARE = 0.4  # of the largest part
 
@@ -77,16 +78,17 @@ class Likeness:
 
     def strangers(self, values: Floats) -> dict[int, Ints]:
         """For each row that does not resemble the class, the columns that set it apart most."""
-        scores = self._scores(values)
-        oddness, parts = _oddness(scores, self.precision, self.cutoff)
         found = {}
-        for row in np.flatnonzero(oddness > self.cutoff).tolist():
-            largest = np.argsort(-parts[row], kind="stable")[:_MOST_NAMED]
-            found[row] = self.columns[largest[parts[row, largest] >= _NAMED_SHARE * parts[row, largest[0]]]]
+        for block in row_blocks(len(values), len(self.columns), _CACHED_CELLS):
+            oddness, pulls = _oddness(self._scores(values[block]), self.precision, self.cutoff)
+            for row in np.flatnonzero(oddness > self.cutoff).tolist():
+                parts = pulls[row] ** 2 / (1 if self.precision is None else self.precision.diagonal())
+                largest = np.argsort(-parts, kind="stable")[:_MOST_NAMED]
+                found[block.start + row] = self.columns[largest[parts[largest] >= _NAMED_SHARE * parts.max()]]
         return found
 
     def _scores(self, values: Floats) -> Floats:
-        standard = ((values.take(self.columns, axis=1) - self.centre) / self.spread).clip(-1e9, 1e9)
+        standard = (values[:, self.columns] - self.centre) / self.spread
         return (yeo_johnson(standard, self.powers) - self.shift) / self.stretch
 
 
@@ -131,7 +133,7 @@ def _uncorrelated(scores: Floats, folds: list[tuple[Ints, Ints]]) -> Floats:
 
 
 def _oddness(scores: Floats, precision: Floats | None, exact_above: float) -> tuple[Floats, Floats]:
-    """Each row's squared distance as a normal deviate (Wilson and Hilferty), and each column's part in it.
+    """Each row's squared distance as a normal deviate (Wilson and Hilferty), and each column's pull on it.
 
     So rows with more or fewer results are on one scale. A blank is first put at the mean, which overstates
     the distance. If the oddness is then over `exact_above`, the blank takes its likeliest value.
@@ -143,14 +145,12 @@ def _oddness(scores: Floats, precision: Floats | None, exact_above: float) -> tu
 
     def measured() -> tuple[Floats, Floats]:
         pulls = filled if precision is None else filled @ precision
-        distances = (filled * pulls).sum(axis=1)
-        parts = pulls**2 if precision is None else pulls**2 / precision.diagonal()
-        return (np.cbrt(distances / counts) - 1 + variance) / np.sqrt(variance), parts * ~blank
+        return (np.cbrt(np.vecdot(filled, pulls) / counts) - 1 + variance) / np.sqrt(variance), pulls
 
-    oddness, parts = measured()
+    oddness, pulls = measured()
+    if precision is None or not blank.any():
+        return oddness, pulls
     gapped = np.flatnonzero((oddness > exact_above) & (counts < scores.shape[1]))
-    if precision is None or not len(gapped):
-        return oddness, parts
     for block in row_blocks(len(gapped), precision.size):
         rows = gapped[block]
         filled[rows] += _likeliest_blanks(filled[rows], blank[rows], precision)

@@ -1,8 +1,8 @@
 """Put a model's conclusions to its guard: which stand, which are withdrawn, and why."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass, field
-from functools import cached_property
+from dataclasses import dataclass, field, replace
+from functools import cache, cached_property
 from typing import NamedTuple
 
 import numpy as np
@@ -73,20 +73,34 @@ class Review:
 
     def verdict(self, decision: Decision, probabilities: Floats) -> Verdict:
         """Let stand only what the rows' trusted values support."""
-        remarks, mistaken = self._oddities()
-        if self.imputes:  # a sequential model goes on to its next exam
-            mistaken |= {row for row in remarks if decision.outcomes[row] == NEEDS_EXAM}
-        doubts = {row: remarks[row] for row in mistaken if decision.outcomes[row] != SICK}
-        blank = np.isnan(self.encoded.values)
-        if remarks or self.encoded.sides is not None or (self.imputes and blank.any()):
-            decision = self._tried(decision, blank, remarks, doubts)
+        doubts: ByRow = {}
+        remarks: ByRow = {}
+        if len(rows := self._troubled(decision)):
+            some = replace(self, encoded=self.encoded.take(rows))
+            candidates = decision.candidates.copy()
+            candidates[rows], *found = some._without_own(Decision(decision.outcomes[rows], candidates[rows]))
+            doubts, remarks = ({int(rows[place]): each for place, each in told.items()} for told in found)
+            decision = Decision(decision.outcomes, candidates, decision.votes)
         for row, notice in self._unlike(decision, probabilities).items():
             doubts.setdefault(row, [*remarks.get(row, ()), notice])
         decision = decision.referring(doubts)
         if self.ground.shifts:
-            doubts |= self._resting_on_shifts(decision, blank)
+            doubts |= self._resting_on_shifts(decision)
             decision = decision.referring(doubts)
         return Verdict(decision, doubts, {row: odd for row, odd in remarks.items() if row not in doubts})
+
+    def _troubled(self, decision: Decision) -> Ints:
+        """The rows that have a value of their own which is not to be trusted."""
+        encoded = self.encoded
+        faults = None if encoded.faults is None else encoded.unread
+        troubled = self.outside.any(axis=1)
+        for cells in (encoded.sides, faults, encoded.changed):
+            troubled = troubled if cells is None else troubled | cells.any(axis=1)
+        if self.imputes and (blank := np.isnan(encoded.values)).any():
+            troubled |= (self.guard.unusual_blanks(blank) & ~decision.candidates).any(axis=1) | blank.all(
+                axis=1
+            )
+        return np.flatnonzero(troubled)
 
     def _oddities(self) -> tuple[ByRow, set[int]]:
         """What is odd in each row, and the rows in which that is unreadable, unseen or implausible."""
@@ -98,49 +112,58 @@ class Review:
                     notice = Notice.of("no-longer-constant", [constant.name], known=constant.categories)
                     found.setdefault(row, []).append(notice)
         mistaken = set(found)
-        ranges = {}
+        told: dict[tuple[int, float], Notice] = {}
         for row, place in np.argwhere(self.outside).tolist() if self.outside.any() else ():
             value = float(self.encoded.values[row, place])
             is_plausible = self.guard.plausible[0, place] <= value <= self.guard.plausible[1, place]
             if not is_plausible:
                 mistaken.add(row)
             if len(found.setdefault(row, [])) < _MOST_NAMED:
-                if place not in ranges:
-                    ranges[place] = self.guard.shown_range(place)
-                facts = {"value": value, "low": ranges[place][0], "high": ranges[place][1]}
-                code = "outside" if is_plausible else "implausible"
-                found[row].append(Notice(code, [self.schema.columns[place].name], values=facts))
+                if (place, value) not in told:
+                    low, high = self.guard.shown_range(place)
+                    code = "outside" if is_plausible else "implausible"
+                    told[place, value] = Notice.of(
+                        code, [self.schema.columns[place].name], value=value, low=low, high=high
+                    )
+                found[row].append(told[place, value])
         return found, mistaken
 
-    def _tried(self, decision: Decision, blank: Bools, remarks: ByRow, doubts: ByRow) -> Decision:
-        """Bring back each class that was ruled out on a row's own loose cells, adding to `doubts`."""
-        loose = self._loose(decision, blank, np.zeros(blank.shape[1], dtype=bool))
+    def _without_own(self, decision: Decision) -> tuple[Bools, ByRow, ByRow]:
+        """Try the rows without their untrusted values. Return the candidates, doubts and remarks."""
+        outcomes = decision.outcomes
+        remarks, mistaken = self._oddities()
+        if self.imputes:  # a sequential model goes on to its next exam
+            mistaken |= {row for row in remarks if outcomes[row] == NEEDS_EXAM}
+        doubts = {row: remarks[row] for row in mistaken if outcomes[row] != SICK}
+        loose = self._loose(decision, moved=[])
         loose.contested[list(doubts)] = False
         revived = self._revived(decision, loose)
-        healthy = self.questions.healthy
-        # Between diseases the outcome stays `sick`, and only the diagnosis is withdrawn.
-        stays_sick = False if healthy is None else (decision.outcomes == SICK) & ~revived[:, healthy]
-        for row in np.flatnonzero(
-            revived.any(axis=1) & (decision.outcomes != NEEDS_EXAM) & ~np.array(stays_sick)
-        ).tolist():
-            open_ended = loose.sides is not None and loose.sides[row] != 0
-            tests = [
-                self.schema.columns[place].name for place in np.flatnonzero(loose.cells[row] | open_ended)
-            ]
-            kind = "such" if row in remarks else "blank or open-ended" if np.any(open_ended) else "blank"
-            doubts[row] = [*remarks.get(row, ()), Notice.of("rests-on", tests, kind=kind)]
-        if self.imputes:
-            for row in np.flatnonzero(self.encoded.blank.all(axis=1)).tolist():
-                doubts[row] = [Notice("all-blank")]
-        return Decision(decision.outcomes, decision.candidates | revived, decision.votes)
+        overturned = revived.any(axis=1) & (outcomes != NEEDS_EXAM)
+        if self.questions.healthy is not None:  # between diseases only the diagnosis is withdrawn
+            overturned &= (outcomes == HEALTHY) | revived[:, self.questions.healthy]
+        limits = np.zeros_like(loose.cells) if loose.sides is None else loose.sides != 0
+        names = self.schema.names
 
-    def _resting_on_shifts(self, decision: Decision, blank: Bools) -> ByRow:
+        @cache
+        def resting(kind: str, *places: int) -> Notice:
+            return Notice.of("rests-on", [names[place] for place in places], kind=kind)
+
+        for row in np.flatnonzero(overturned).tolist():
+            kind = "such" if row in remarks else "blank or open-ended" if limits[row].any() else "blank"
+            places = np.flatnonzero(loose.cells[row] | limits[row]).tolist()
+            doubts[row] = [*remarks.get(row, ()), resting(kind, *places)]
+        if self.imputes:
+            doubts |= {
+                row: [Notice("all-blank")] for row in np.flatnonzero(self.encoded.blank.all(axis=1)).tolist()
+            }
+        return decision.candidates | revived, doubts, remarks
+
+    def _resting_on_shifts(self, decision: Decision) -> ByRow:
         """The rows with a conclusion that rests on a column which has shifted in this table."""
         shifts = self.ground.shifts
         places = [shift.column for shift in shifts]
-        affected = blank[:, places] == [shift.blanks for shift in shifts]
-        moved = np.isin(np.arange(blank.shape[1]), [shift.column for shift in shifts if not shift.blanks])
-        loose = self._loose(decision, blank, moved)
+        affected = np.isnan(self.encoded.values[:, places]) == [shift.blanks for shift in shifts]
+        loose = self._loose(decision, moved=[shift.column for shift in shifts if not shift.blanks])
         contested = ~decision.candidates & affected.any(axis=1, keepdims=True)
         revived = self._revived(decision, loose._replace(contested=contested))
         return {
@@ -148,17 +171,18 @@ class Review:
             for row in np.flatnonzero(revived.any(axis=1)).tolist()
         }
 
-    def _loose(self, decision: Decision, blank: Bools, moved: Bools) -> Loose:
+    def _loose(self, decision: Decision, moved: list[int]) -> Loose:
         """Blanks that were as common in training contest nothing: the cut-offs were set with them."""
         sides = self.encoded.sides
         wrong = self.outside | self.encoded.unread
         odd = np.asarray(wrong.any(axis=1))
         contested = odd if sides is None else odd | sides.any(axis=1)
-        cells = wrong | (moved & ~blank)
+        blank = np.isnan(self.encoded.values)
+        cells = wrong.copy()
+        cells[:, moved] |= ~blank[:, moved]
         if not self.imputes:
             return Loose(cells, odd, sides, ~decision.candidates & contested[:, None])
-        contested = contested | (blank.sum(axis=1) > self.guard.most_blanks)
-        unusual = blank.astype(np.float32) @ ~self.guard.usually_blank.T > 0
+        unusual = self.guard.unusual_blanks(blank)
         return Loose(cells | blank, odd, sides, ~decision.candidates & (contested[:, None] | unusual))
 
     def _revived(self, decision: Decision, loose: Loose) -> Bools:

@@ -61,6 +61,7 @@ def test_min_loss_takes_the_least_expected_loss():
         X, y, healthy="well", rule="min-loss", rule_options={"miss": 30, "false_alarm": 5, "exam": 1}
     )
     diagnoses = model.diagnose(X.dropna())
+    diagnoses = diagnoses[~diagnoses["reason"].str.contains("unlike the healthy")]
     p = diagnoses["probability"]
     expected = np.array(["healthy", "sick", "needs-exam"])[
         np.argmin([30 * p, 5 * (1 - p), np.ones(len(p))], axis=0)

@@ -183,6 +183,8 @@ def test_only_closing_bounds_force_a_decision_and_they_say_so(model, new):
         SequentialDiagnosis(["lda"], healthy=0, costs=costs, bounds=bounds).fit(X, y).diagnose(X)
         for bounds in ("wald", "cut-off")
     )
+    alike = ~cut["reason"].str.contains("unlike the healthy")
+    open_, cut = open_[alike], cut[alike]
     assert (cut["outcome"] != "needs-exam").all()
     assert cut["forced"].any()
     assert (cut["forced"] == (open_["outcome"] == "needs-exam")).all()
