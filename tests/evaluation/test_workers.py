@@ -1,8 +1,11 @@
 """Folds on a real Dask scheduler and two workers, each a process of its own."""
 
+import functools
+import os
 import socket
 import subprocess
 import sys
+import time
 from dataclasses import replace
 
 import distributed
@@ -78,6 +81,40 @@ def test_a_cluster(start, monkeypatch):
     for result in (remote, survived):
         assert result.summary == local.summary
         pd.testing.assert_frame_equal(result.patients, local.patients, check_exact=True)
+
+
+def test_a_cluster_that_fails_ends_the_run(start, monkeypatch):
+    scheduler_process = start()
+    scheduler = address_of(scheduler_process)
+    nodes = [start(scheduler)]
+    address_of(nodes[0])
+    cluster = workers.Workers(scheduler=scheduler)
+
+    def replace_the_dead(done, total):
+        if nodes[-1].poll() is not None:
+            nodes.append(start(scheduler))
+
+    with pytest.raises(ValueError, match="invalid literal"):
+        cluster.run([functools.partial(int, "a task's own error")], Config(), None)
+    with pytest.raises(workers.ClusterError, match=r"given up: 4 workers died.*tcp://127.0.0.1.*memory"):
+        cluster.run([functools.partial(os._exit, 1)], Config(), replace_the_dead)
+    assert [node.wait() for node in nodes[:4]] == [1] * 4
+
+    replace_the_dead(0, 0)
+    monkeypatch.setattr(workers, "_RETURN_SECONDS", 0.5)
+    with pytest.raises(workers.ClusterError, match="Every worker was lost, and none returned"):
+        cluster.run([functools.partial(os._exit, 1)], Config(), None)
+
+    address_of(start(scheduler))
+    monkeypatch.setattr(workers, "_PATIENCE", 1)
+    polls = iter([None, scheduler_process])
+
+    def lose_the_scheduler(done, total):
+        if process := next(polls, None):
+            process.kill()
+
+    with pytest.raises(workers.ClusterError, match=f"The scheduler at {scheduler} was lost"):
+        cluster.run([functools.partial(time.sleep, 60)], Config(), lose_the_scheduler)
 
 
 def test_an_unreachable_scheduler(monkeypatch):
