@@ -102,6 +102,7 @@ def _stacked(x_label: str, entries: int) -> tuple[Axes, Axes]:
         (box.x0, box.y1 + _GAP * inch, box.width, _RATES_HEIGHT * inch), sharex=lower
     )
     upper.set_ylabel("Patients")
+    upper.yaxis.set_label_coords(lower.yaxis.label.get_position()[0], 0.5)
     upper.tick_params(labelbottom=False)
     upper.locator_params(axis="y", nbins=5, steps=[1, 2, 5, 10])
     drawing.in_percent(upper.yaxis)

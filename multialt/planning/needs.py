@@ -27,8 +27,8 @@ def study_needs(trials: Trials, budget: Budget, panel: dict[str, Any]) -> dict[s
     designs = []
     for rate, limit in budgets.items():
         designs += [_design(rate, limit, share * limit, confidence) for share in _SHARES_OF_BUDGET if limit]
-        if panel[rate]["value"] is not None:
-            designs.append(_design(rate, limit, panel[rate]["value"], confidence) | {"measured": True})
+        if (measured := _highest(panel, rate)) is not None:
+            designs.append(_design(rate, limit, measured, confidence) | {"measured": True})
     each = {rate: _design(rate, limit, TIGHTENED * limit, confidence) for rate, limit in budgets.items()}
     sick = each["missed"]["patients"]
     healthy = each.get("false_alarms", {}).get("patients")
@@ -43,6 +43,12 @@ def study_needs(trials: Trials, budget: Budget, panel: dict[str, Any]) -> dict[s
         "lacking_to_learn": _lacking_to_learn(trials, budget),
         "designs": designs,
     }
+
+
+def _highest(panel: dict[str, Any], rate: str) -> float | None:
+    """Every disease must pass, so the one that is missed most sizes the study."""
+    found = panel["diseases"].values() if rate == "missed" and "diseases" in panel else [panel[rate]]
+    return max((each["value"] for each in found if each["value"] is not None), default=None)
 
 
 def _design(rate: str, budget: float, true_rate: float, confidence: float) -> dict[str, Any]:

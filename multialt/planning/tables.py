@@ -8,6 +8,7 @@ import pandas as pd
 from multialt.evaluation.intervals import Measure
 from multialt.evaluation.summary import Summary
 from multialt.planning.needs import HIGH_POWER
+from multialt.planning.panels import Row
 from multialt.planning.wording import price
 from multialt.report.frames import _frame
 from multialt.report.tables import Cell, Table, cell, rate_names
@@ -24,7 +25,7 @@ def panels(summary: Summary) -> Table:
     rows: list[Cells] = [
         [
             Cell(f"{row['size']:,}", flag=_standing(summary, row)),
-            *([price(row["price"])] if prices else []),
+            *([_price(row)] if prices else []),
             *(_rate(row[key]) for key in names),
             cell(row["auc"], THOUSANDTHS),
         ]
@@ -85,7 +86,7 @@ def needed(summary: Summary) -> Table:
     several = len(summary["patients_by_class"]) > 2 or summary["healthy"] is None
     among = {
         "missed": "patients of each disease" if several else "sick patients",
-        "false_alarms": "healthy ones",
+        "false_alarms": "healthy patients",
     }
     rows: list[Cells] = []
     for key, budget in found["budgets"].items():
@@ -120,13 +121,20 @@ def frames(summary: Summary) -> dict[str, pd.DataFrame]:
     return {name: frame for name, frame in found.items() if len(frame)}
 
 
+def _price(row: Row) -> Cell:
+    """The named panel's, over the mean of those that were measured if the folds chose differently."""
+    named = price(row["price"])
+    in_folds = price(row["price_in_folds"])
+    return Cell(named, "" if in_folds == named else f"{in_folds} in folds")
+
+
 def _rate(measure: Measure) -> Cell:
     """Among so many rates some are a little above the budget by chance. Only a broken one is flagged."""
     shown = cell(measure)
     return shown if shown.alarming else replace(shown, flag="")
 
 
-def _standing(summary: Summary, row: dict[str, Any]) -> str:
+def _standing(summary: Summary, row: Row) -> str:
     if row["size"] == summary["recommended"]:
         return "recommended"
     if not row["beats_chance"]:
@@ -139,4 +147,4 @@ def _standing(summary: Summary, row: dict[str, Any]) -> str:
 def _design(design: dict[str, Any], patients: int | None, errors: int | None) -> Cell:
     if patients is None:
         return Cell("–", "cannot be shown" if design["true_rate"] >= design["budget"] else "too near to show")
-    return Cell(f"{patients:,}", f"with at most {errors:,} wrong" if errors else "with none wrong")
+    return Cell(f"{patients:,}", f"at most {errors:,} wrong" if errors else "none wrong")

@@ -96,9 +96,9 @@ def _smaller_panel(summary: Summary, chosen: Row, full: Row) -> list[str]:
     if doubts:
         said.append(f"With this many patients, it could truly {' or '.join(doubts)}.")
     folds = summary["folds"] * summary["repeats"]
-    unsteady = sum(each["in_panel"] and 2 * each["folds"] <= folds for each in summary["choices"])
+    unsteady = [c["measurement"] for c in summary["choices"] if c["in_panel"] and 2 * c["folds"] <= folds]
     if unsteady:
-        said.append(f"The list is not settled: half of the folds or more did without {unsteady} of these.")
+        said.append(f"The list is not settled: at most half of the folds chose {listed(unsteady, 5)}.")
     return said
 
 
