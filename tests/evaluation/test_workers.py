@@ -19,6 +19,7 @@ from multialt.errors import ConfigError, PluginError
 from multialt.evaluation import workers
 from tests.evaluation import dask_node
 from tests.evaluation.cohorts import QUICK, evaluated, made_up
+from tests.planning.plans import planned
 
 TABLE = made_up({"well": 50, "ill": 40})
 
@@ -71,6 +72,8 @@ def test_a_cluster(start, monkeypatch):
     with distributed.Client(scheduler, set_as_default=False) as client:
         done = client.run(lambda dask_worker: dask_worker.state.executed_count)
     assert all(done[address] > 0 for address in addresses)
+
+    assert planned(TABLE, folds=2, scheduler=scheduler).summary == planned(TABLE, folds=2).summary
 
     def lose_one(done, total):
         if done == 1:
