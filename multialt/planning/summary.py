@@ -41,6 +41,7 @@ def _account(trials: Trials) -> Summary:
         "rows": len(cohort.y),
         "patients": int(cohort.patients.max()) + 1,
         "target": cohort.target,
+        "subject": trials.config.data.subject,
         "patients_by_class": dict(zip(questions.classes, counts.tolist(), strict=True)),
         "healthy": None if questions.healthy is None else questions.classes[questions.healthy],
         "prevalence": trials.config.data.prevalence,

@@ -14,7 +14,16 @@ from multialt.config.settings import Config
 from multialt.ensemble.scorers import Progress
 from multialt.errors import CohortError, ConfigError, MultialtError
 from multialt.evaluation.crossvalidation import _is_barred
-from multialt.evaluation.folds import Fold, Plan, Side, budget_sides, drawn_folds, fold_budget, site_folds
+from multialt.evaluation.folds import (
+    Fold,
+    Plan,
+    Side,
+    budget_sides,
+    drawn_folds,
+    fold_budget,
+    site_folds,
+    time_folds,
+)
 from multialt.evaluation.held_out import Examiner, HeldOut, Verdicts, joined
 from multialt.evaluation.study import Scheme
 from multialt.evaluation.workers import Workers
@@ -192,9 +201,11 @@ def _folds(
     cohort: Cohort, questions: Questions, budget: Budget | None, config: Config
 ) -> tuple[Scheme, Plan, list[Side]]:
     """The folds of an evaluation, and the sides for whose sake their budget may be stretched."""
+    sides = [] if budget is None else budget_sides(cohort, questions, budget, config.decision.cutoffs_by)
+    if cohort.order is not None:
+        return "forward-in-time", time_folds(cohort, cohort.order, sides, config.evaluation), []
     if cohort.sites is not None:
         return "leave-one-site-out", site_folds(cohort, cohort.sites, config.evaluation), []
-    sides = [] if budget is None else budget_sides(cohort, questions, budget, config.decision.cutoffs_by)
     return "cross-validation", drawn_folds(cohort, questions, sides, config), sides
 
 

@@ -16,6 +16,7 @@ DESIGNS = {
     "plain": (TABLE, {}),
     "patients": (VISITS, {"id": "who"}),
     "sites": (SITES, {"site": "site"}),
+    "time": (TABLE.assign(day=np.arange(len(TABLE))), {"time": "day", "folds": 2}),
 }
 
 
