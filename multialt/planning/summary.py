@@ -38,6 +38,7 @@ def _account(trials: Trials) -> Summary:
     counts = patients_by_class(cohort.y, cohort.groups)
     return {
         "scheme": trials.scheme,
+        "adapted_to_sites": False,
         "rows": len(cohort.y),
         "patients": int(cohort.patients.max()) + 1,
         "target": cohort.target,

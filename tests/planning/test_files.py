@@ -91,6 +91,8 @@ def test_a_plan_replaces_only_a_plan(tmp_path):
         (TABLE[["x0", "truth"]], {}),
         (TABLE, {"rule": "majority"}),
         (TABLE, {"costs": dict.fromkeys(TABLE.columns[:5], 0)}),
+        (TABLE.assign(site=SEXES), {"site": "site"}),
+        (TABLE.assign(day=range(len(TABLE))), {"time": "day"}),
         (made_up({"well": 4, "ill": 3}), {}),
         (made_up({"a": 40, "b": 40, "c": 30}), {}),
     ],
