@@ -26,7 +26,7 @@ def summarise(trials: Trials) -> Summary:
         "choices": [] if chosen is None else panels.choices(trials, chosen),
         "sizes": learning_curve(trials, rows[-1]["beats_chance"]),
         "needed": None if budget is None else study_needs(trials, budget, chosen or rows[-1]),
-        **_account(trials),
+        **_account(trials),  # last, or an evaluation would take the file for its own by its "scheme"
     }
     return {key: _plain(value) for key, value in summary.items()}
 
