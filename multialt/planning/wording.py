@@ -86,6 +86,9 @@ def _smaller_panel(summary: Summary, chosen: Row, full: Row) -> list[str]:
         f"A panel of that size refers {_referred(chosen)} of patients against {_referred(full)}, with an AUC "
         f"of {_auc(chosen)} against {_auc(full)}.",
     ]
+    if chosen["missed"]["value"] is not None:
+        ours, theirs = (number(row["missed"]["value"]) for row in (chosen, full))
+        said.append(f"It misses the disease in {ours} of the sick against {theirs}.")
     if "price" in chosen:
         said.append(f"It costs {price(chosen['price'])} a patient against {price(full['price'])}.")
     doubts = []
