@@ -23,6 +23,7 @@ _HOMES = {
     "evaluate": "api",
     "hookimpl": "hookspecs",
     "load": "estimators.wrapping",
+    "plan": "planning.api",
     "read_table": "cohort.reading",
     "validate": "api",
 }

@@ -15,6 +15,7 @@ from multialt.cli.diagnose import diagnose
 from multialt.cli.evaluate import evaluate
 from multialt.cli.fit import fit
 from multialt.cli.init import init
+from multialt.cli.plan import plan
 from multialt.cli.plugins import plugins
 from multialt.cli.schema import schema
 from multialt.cli.serve import serve
@@ -47,7 +48,7 @@ class _Commands(click.Group):
 
 @click.group(
     cls=_Commands,
-    commands=[demo, evaluate, validate, init, fit, diagnose, serve, plugins, schema],
+    commands=[demo, evaluate, validate, plan, init, fit, diagnose, serve, plugins, schema],
     context_settings={"help_option_names": ["-h", "--help"]},
 )
 @click.version_option(package_name="multialt")
