@@ -1,14 +1,14 @@
 """A file's table as a DataFrame, for a user's own work in Python."""
 
 import warnings
-from collections.abc import Mapping
+from dataclasses import replace
 
 import numpy as np
 import pandas as pd
 
+from multialt.cohort.dictionary import Dictionary, entries_by_place, without_missing
 from multialt.cohort.identifiers import Hint, hint_in
 from multialt.cohort.intake import Parts, refuse_faults
-from multialt.cohort.roles import roles_by_place
 from multialt.files import PathLike
 from multialt.notices import Notice, Notify
 from multialt.schema.cells import NO_CATEGORY, NO_LABEL, Limit
@@ -20,6 +20,7 @@ from multialt.tables import limits
 from multialt.tables.loading import read_whole
 from multialt.tables.table import Request
 
+_NAMING = (Hint.ID, Hint.MAYBE_ID, Hint.PERSONAL)
 _MANY_COLUMNS = 90  # pandas calls a frame of more separate arrays fragmented
 
 
@@ -31,9 +32,9 @@ def read_table(
     sheet: str | int | None = None,
     encoding: str | None = None,
     header: bool = True,
-    columns: Mapping[str, Role] = {},
+    columns: Dictionary | None = None,
 ) -> pd.DataFrame:
-    """Read CSV, TSV, xlsx, xls, ods, Parquet, SPSS or Stata into a typed DataFrame.
+    """Read CSV, TSV, xlsx, xls, ods, Parquet, SPSS, Stata, SAS or ARFF into a typed DataFrame.
 
     Every column is returned, as numbers or as text, with NaN for a blank. A row that is not a patient, such
     as totals, is left out with a warning, and a cell that is not read literally, such as `<0.5`, gives one.
@@ -53,7 +54,8 @@ def read_table(
     header : bool
         If False, the columns are named "1", "2", "3".
     columns : mapping of column name to "numeric", "categorical" or "ignore"
-        Overrides the types that are found. An ignored column is returned as written.
+        Overrides the types that are found. An ignored column is returned as written. A value may also be
+        an entry of the data dictionary, such as ``{"missing": [999]}``, whose codes are then blanks.
 
     Returns
     -------
@@ -75,13 +77,16 @@ def read_table(
     1  012  48.0   ill
     """
     notices: list[Notice] = []
+    columns = columns or {}
     parts = Parts(None if target is None else str(target), None if id is None else str(id), roles=columns)
     wanted = [name for name in (parts.target, parts.id) if name is not None]
-    request = Request(wanted, parts.texts, sheet, encoding, header)
-    table = read_whole(path, request, notices.append, parts.target).with_numbered_names()
+    request = replace(parts.request(Request(sheet=sheet, encoding=encoding, header=header)), wanted=wanted)
+    table = read_whole(path, request, notices.append).with_numbered_names()
     names = Names(table.names)
     names.refuse_repeats()
-    roles = roles_by_place(names, columns)
+    entries = entries_by_place(names, columns)
+    table = without_missing(table, entries)
+    roles = {place: entry.role for place, entry in entries.items()}
     if id is not None:
         roles[names.require(id, "to be the id")] = "ignore"
     labels = None if target is None else names.find(target)
@@ -109,7 +114,7 @@ def _typed(table: RawTable, place: int, role: Role | None, blanks: frozenset[str
     if role != "categorical" and holds_numbers(cells):
         return _numbers(table, place, notify) if np.isinf(cells).any() else cells
     tally = table.tally(place)
-    if role is None and (tally.has_codes or (hint_in(table.names[place]) > Hint.NONE and tally.has_words)):
+    if role is None and (tally.has_codes or (hint_in(table.names[place]) in _NAMING and tally.has_words)):
         return as_written(cells)
     if role == "numeric" or (role is None and tally.kind == "numbers"):
         return _numbers(table, place, notify)
