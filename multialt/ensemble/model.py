@@ -75,6 +75,8 @@ class EnsembleModel(FittedModel):
             members=[
                 Member(v.name, v.estimator, scorers.preparations[v.preparation]) for v in scorers.voters
             ],
+            calibration=weighing.calibration,
+            pooling=weighing.pooling,
         )
 
     def row_keepers(self) -> list[str]:

@@ -1,7 +1,7 @@
 """What a fitted model says of itself, for the terminal, the report and the page."""
 
 from dataclasses import dataclass
-from typing import Any
+from typing import Any, Protocol
 
 from multialt.arrays import Floats
 from multialt.model.prices import Prices
@@ -12,11 +12,25 @@ from multialt.schema.preparation import Preparation
 
 @dataclass(frozen=True)
 class Exams:
-    """How tests are ordered one at a time. `bounds` and `min_chance` are the settings of those names."""
+    """How tests are ordered one at a time. `bounds` and `min_chance` are the settings of those names.
+
+    `panels` counts the tests of each panel on which the alternatives vote. There may be none.
+    """
 
     prices: Prices
     bounds: str
     min_chance: float
+    cheapest_first: bool
+    panels: list[int]
+
+
+class Curve(Protocol):
+    """evidence = slope · asinh((score − centre) / scale) + offset."""
+
+    centre: Floats
+    scale: Floats
+    slope: Floats
+    offset: Floats
 
 
 @dataclass(frozen=True)
@@ -49,6 +63,8 @@ class Description:
     electorate : Electorate
     learns_weights : bool
     members : list of Member
+    calibration, pooling : Curve
+        From each member's score to its evidence, and from their mean to the log likelihood ratio.
     exams : Exams or None
         None if every test is expected to be in hand.
     """
@@ -63,4 +79,6 @@ class Description:
     electorate: Electorate
     learns_weights: bool
     members: list[Member]
+    calibration: Curve
+    pooling: Curve
     exams: Exams | None = None

@@ -69,7 +69,13 @@ class SequentialModel(FittedModel):
             budget=self.rule.budget,
             promises=self.rule.promises_ if self.bounds_name == HELD_OUT else [],
             cutoffs=None,
-            exams=Exams(self.policy.prices, self.bounds_name, self.policy.min_chance),
+            exams=Exams(
+                self.policy.prices,
+                self.bounds_name,
+                self.policy.min_chance,
+                self.policy.cheapest_first,
+                self.policy.panels.tests.sum(axis=1).tolist(),
+            ),
         )
 
     def row_keepers(self) -> list[str]:
