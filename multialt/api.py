@@ -24,7 +24,17 @@ from multialt.schema.labels import match_label
 from multialt.tables.frames import with_names
 
 Source = PathLike | pd.DataFrame
-_VALIDATION_OPTIONS = ("target", "id", "site", "subgroups", "prevalence", "sheet", "encoding", "header")
+_VALIDATION_OPTIONS = (
+    "target",
+    "id",
+    "site",
+    "subgroups",
+    "compare",
+    "prevalence",
+    "sheet",
+    "encoding",
+    "header",
+)
 
 
 def evaluate(
@@ -45,7 +55,7 @@ def evaluate(
     config : path or dict, optional
         A YAML file, or a dict of the same shape.
     out : path, optional
-        A folder for summary.json, patients.csv, report.html and the figures.
+        A folder for summary.json, patients.csv, report.html, manuscript.docx and the figures.
     jobs : int, optional
         Threads; by default one for each core. It never changes a result.
     scheduler : str, optional
@@ -89,10 +99,10 @@ def validate(
     model : DiagnosticEnsemble or path
     cohort : path or DataFrame
     out : path, optional
-        A folder for summary.json, patients.csv, report.html and the figures.
+        A folder for summary.json, patients.csv, report.html, manuscript.docx and the figures.
     **options
-        `target`, `id`, `site`, `subgroups`, `prevalence`, `sheet`, `encoding` and `header`. The target and
-        the id are by default named as in the model's own cohort.
+        `target`, `id`, `site`, `subgroups`, `compare`, `prevalence`, `sheet`, `encoding` and `header`. The
+        target and the id are by default named as in the model's own cohort.
 
     Returns
     -------

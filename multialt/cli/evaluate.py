@@ -11,9 +11,14 @@ if TYPE_CHECKING:
     from multialt.config.settings import Config
     from multialt.report.result import Result
 
+compare_option = click.option(
+    "--compare", metavar="COLUMN", multiple=True, help="An existing score to compare with. Repeatable."
+)
+
 
 @click.command()
 @learning_options
+@compare_option
 @click.option("--folds", type=click.IntRange(2), metavar="N", help="Folds of the cross-validation.  [5]")
 @click.option("--repeats", type=click.IntRange(1), metavar="N", help="How often the folds are drawn.  [1]")
 @click.option("--seed", type=click.IntRange(0), metavar="N", help="Seeds the folds.  [0]")

@@ -1,12 +1,14 @@
 """Show an evaluation or a validation in the terminal: the short version of its report."""
 
+from dataclasses import replace
 from pathlib import Path
 
 from multialt.cli import console
 from multialt.cohort.cohort import Cohort
-from multialt.report import tables, wording
-from multialt.report.exam_tables import path_lines
-from multialt.report.result import PATIENTS, SUMMARY, Result
+from multialt.evaluation.findings import MANY_GUARDED
+from multialt.report import exam_tables, narrative, tables, wording
+from multialt.report.result import MANUSCRIPT, PATIENTS, SUMMARY, Result
+from multialt.report.voice import is_vote
 
 
 def write_and_show(result: Result, cohort: Cohort, out: Path) -> Path:
@@ -21,14 +23,24 @@ def write_and_show(result: Result, cohort: Cohort, out: Path) -> Path:
         console.say(sentence, "bold")
     for table in (tables.outcomes(summary), tables.budget(summary), tables.rivals(summary)):
         console.show_table(table.header, table.rows, table.text_columns)
+    if is_vote(summary) and summary["referred_by_guards"]["value"] >= MANY_GUARDED:
+        console.say(tables.UNGUARDED)
     if "sequential" in summary:
         console.say(tables.FULL_PANEL)
     console.say(f"AUC {wording.estimate(summary['auc'], wording.THOUSANDTHS)}, by {wording.design(summary)}.")
-    if summary["healthy"] is not None:
-        console.say(f"Probabilities assume a prevalence of {wording.rate(summary['prevalence']['model'])}.")
-    for line in path_lines(summary["sequential"]) if "sequential" in summary else ():
+    lines = [narrative.prevalence_note(summary)] if summary["healthy"] is not None else []
+    lines += narrative.against_comparators(summary)
+    lines += narrative.path_lines(summary) if "sequential" in summary else []
+    for line in lines:
         console.say(line)
-    for warning in summary["warnings"][len(cohort.warnings) :]:
+    if summary.get("sequential", {}).get("textbook"):
+        table = exam_tables.textbook(summary)
+        console.show_table(table.header, [[*map(_without_interval, row)] for row in table.rows])
+    for warning in [*summary["warnings"][len(cohort.warnings) :], *wording.fit_warnings(summary)]:
         console.warn(warning)
-    console.say(f"Wrote {report}, with {SUMMARY}, {PATIENTS} and the figures beside it.")
+    console.say(f"Wrote {report}, with {MANUSCRIPT}, {SUMMARY}, {PATIENTS} and the figures beside it.")
     return report
+
+
+def _without_interval(cell: str | tables.Cell) -> str | tables.Cell:
+    return cell if isinstance(cell, str) else replace(cell, detail="")

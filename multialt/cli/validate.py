@@ -5,6 +5,7 @@ from typing import Any
 
 import click
 
+from multialt.cli.evaluate import compare_option
 from multialt.cli.options import INPUT, OUTPUT_FOLDER, column_options, file_options
 
 
@@ -12,6 +13,7 @@ from multialt.cli.options import INPUT, OUTPUT_FOLDER, column_options, file_opti
 @click.argument("model_file", metavar="MODEL", type=INPUT)
 @click.argument("path", metavar="COHORT", type=INPUT)
 @column_options
+@compare_option
 @click.option("--prevalence", type=float, metavar="F", help="Also give predictive values at this prevalence.")
 @file_options
 @click.option("--out", type=OUTPUT_FOLDER, required=True, metavar="DIR", help="The folder for the results.")

@@ -3,12 +3,17 @@
 from typing import Any
 
 import numpy as np
+from scipy.sparse.csgraph import connected_components
 
+from multialt.arrays import Bools, Floats, Ints
 from multialt.evaluation.discrimination import Auc, Comparison, mean_auc
-from multialt.evaluation.intervals import mean, undefined
+from multialt.evaluation.intervals import mean, share, undefined
 from multialt.evaluation.study import Study
 from multialt.evaluation.subgroups import rates
 from multialt.rules.base import HEALTHY, NEEDS_EXAM, SICK
+
+_COPY = 0.01  # the root mean square of two copies' difference, as a share of that of their evidence
+_DECISIONS = ("missed", "false_alarms", "referred", "referred_minus_ensemble")
 
 
 def rivals(study: Study, comparisons: list[Comparison], ensemble: Auc) -> dict[str, Any]:
@@ -30,6 +35,62 @@ def rivals(study: Study, comparisons: list[Comparison], ensemble: Auc) -> dict[s
         "blocks": nodes,
         **({"logistic": found[-1]} if has_baseline else {}),
     }
+
+
+def comparators(study: Study, comparisons: list[Comparison], scores: Floats) -> dict[str, Any]:
+    """Each compared column, paired with the model's `scores`. The AUCs are of the rows that have it."""
+    held, found = study.held, {}
+    sick = held.sick(study.questions)
+    for name, compared in study.compared.items():
+        measured = ~np.isnan(compared.scores)
+        entry: dict[str, Any] = dict.fromkeys(("auc", "auc_minus_ensemble"), undefined("it is always blank"))
+        if measured.any():
+            comparison = comparisons[0].among(measured)
+            auc = comparison.auc(compared.scores[measured])
+            entry = {
+                "auc": auc.measure(),
+                "auc_minus_ensemble": auc.minus(comparison.auc(scores[measured, 0])),
+            }
+        if study.max_missed is None:
+            entry |= dict.fromkeys(_DECISIONS, undefined("the model's rule keeps no budget"))
+        else:
+            entry |= _paired(study, compared.outcomes, compared.outcomes == np.where(sick, HEALTHY, SICK))
+        ways = {"higher" if way > 0 else "lower" for way in np.unique(compared.directions) if way}
+        found[name] = entry | {
+            "blank": share(~measured, np.ones_like(measured), held.patients),
+            "sicker_if": ways.pop() if len(ways) == 1 else None,
+        }
+    return found
+
+
+def textbook(study: Study) -> dict[str, Any]:
+    """The rates, and the mean tests and cost, of the textbook's ways to order tests."""
+    weights = study.held.weights
+    return {
+        name: _paired(study, course.outcomes, course.wrong)
+        | {
+            "tests": np.average(course.tests, weights=weights),
+            "cost": np.average(course.cost, weights=weights),
+        }
+        for name, course in study.textbook.items()
+    }
+
+
+def copies(study: Study) -> list[list[str]]:
+    """The sets of alternatives whose held-out evidence is all but the same. One without skill is in none.
+
+    Equal votes would not show it: on an easy cohort, any two classifiers vote alike.
+    """
+    electorate = study.described.electorate
+    evidence = study.held.rival_evidence[:, : electorate.alternatives]
+    products = np.einsum("raq,rbq->ab", evidence, evidence)
+    squares = np.diag(products)
+    alike = squares[:, None] + squares - 2 * products < _COPY**2 * np.minimum.outer(squares, squares)
+    sets = connected_components(alike, directed=False)[1]
+    return [
+        [electorate.names[index] for index in np.flatnonzero(sets == each)]
+        for each in np.flatnonzero(np.bincount(sets) > 1)
+    ]
 
 
 def hierarchy(study: Study) -> list[dict[str, Any]]:
@@ -98,9 +159,12 @@ def trade_off(study: Study) -> list[dict[str, Any]]:
 def _decisions(study: Study, system: int) -> dict[str, Any]:
     held = study.held
     if system < 0:
-        names = ("missed", "false_alarms", "referred", "referred_minus_ensemble")
-        return dict.fromkeys(names, undefined("the rule does not say how each alternative voted"))
-    outcomes = held.rivals.outcomes[:, system]
+        return dict.fromkeys(_DECISIONS, undefined("the rule does not say how each alternative voted"))
+    return _paired(study, held.rivals.outcomes[:, system], held.rivals.wrong[:, system])
+
+
+def _paired(study: Study, outcomes: Ints, wrong: Bools) -> dict[str, Any]:
+    held = study.held
     more = (outcomes == NEEDS_EXAM).astype(float) - (held.outcomes == NEEDS_EXAM)
     paired = {"referred_minus_ensemble": mean(more, held.weights, held.patients)}
-    return rates(study, outcomes, held.rivals.wrong[:, system]) | paired
+    return rates(study, outcomes, wrong) | paired

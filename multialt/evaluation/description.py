@@ -10,16 +10,15 @@ from multialt.alternatives.logistic import Logistic
 from multialt.alternatives.odds_ratios import logistic_inference
 from multialt.alternatives.scoring import fit_and_hold_out
 from multialt.alternatives.separability import separability
-from multialt.arrays import Floats, Ints, column_spread, groups_of, patients_by_class
+from multialt.arrays import Bools, Floats, Ints, column_spread, groups_of, patients_by_class
 from multialt.cohort.cohort import Cohort
+from multialt.evaluation.disclosure import FEWEST_SHOWN, RARE, named_categories
 from multialt.model.fitted import FittedModel
 from multialt.numerics.sampling import sample_patients
 from multialt.rules.ballot import Questions
 from multialt.schema.preparation import Preparation, column_quantiles, usual_values
-from multialt.schema.schema import Schema
 
 MOST_DESCRIBED = 60
-FEWEST_SHOWN = 5
 MOST_CLASSES_SHOWN = 8
 _MOST_CATEGORIES = 8
 _MOST_FOR_COVARIANCE = 200
@@ -40,8 +39,9 @@ def class_differences(values: Floats, levels: Ints, y: Ints) -> Floats:
     return differences
 
 
-def baseline_table(schema: Schema, values: Floats, y: Ints, classes: list[str]) -> list[dict[str, Any]]:
+def baseline_table(cohort: Cohort, y: Ints, classes: list[str]) -> list[dict[str, Any]]:
     """Each measurement by class, over rows. Of a wide table, the `MOST_DESCRIBED` that differ most."""
+    schema, values = cohort.schema, cohort.values
     differences = class_differences(values, schema.levels, y)
     shown = np.sort(np.argsort(-differences, kind="stable")[:MOST_DESCRIBED])
     largest = np.sort(np.argsort(-np.bincount(y), kind="stable")[:MOST_CLASSES_SHOWN])
@@ -53,9 +53,14 @@ def baseline_table(schema: Schema, values: Floats, y: Ints, classes: list[str]) 
         by_class = {label: cells[rows & known] for label, rows in members.items()}
         entry = {"feature": column.name, "missing": float(1 - known.mean()), "difference": differences[place]}
         if column.categories is None:
-            table.append(entry | {"quartiles": {label: _quartiles(own) for label, own in by_class.items()}})
+            entry["quartiles"] = {
+                label: _quartiles(by_class[label], cohort.patients[rows & known])
+                for label, rows in members.items()
+            }
         else:
-            table.append(entry | {"categories": _category_shares(column.categories, cells[known], by_class)})
+            named = named_categories(cohort, place)
+            entry["categories"] = _category_shares(column.categories, named, cells[known], by_class)
+        table.append(entry)
     return table
 
 
@@ -88,23 +93,17 @@ def odds_ratios(model: FittedModel, cohort: Cohort) -> dict[str, Any] | None:
         return None
     if model.questions.healthy is None:
         return {"alternative": voter.name, "problem": "Odds ratios need a healthy class.", "terms": []}
-    usual, columns = usual_values(cohort.values, cohort.schema.levels), {}
-    for place in voter.preparation.columns:
-        column, cells = (
-            cohort.schema.columns[place],
-            np.nan_to_num(cohort.values[:, place], nan=usual[place]),
-        )
-        if column.categories is None:
-            columns[column.name] = cells
-        for index, category in enumerate(column.categories or ()):
-            if index != usual[place]:
-                reference = (column.categories or [])[int(usual[place])]
-                columns[f"{column.name}: {category} against {reference}"] = (cells == index).astype(float)
+    usual = usual_values(cohort.values, cohort.schema.levels)
+    columns: dict[str, Floats] = {}
+    for name in model.schema.take(np.array(voter.preparation.columns)).names:
+        columns |= _terms(cohort, cohort.schema.names.index(name), usual)
     if len(columns) > _MOST_FOR_COVARIANCE:
         problem = (
             f"Odds ratios are given for up to {_MOST_FOR_COVARIANCE} terms. Choose some with 'features'."
         )
         return {"alternative": voter.name, "problem": problem, "terms": []}
+    if not columns:
+        return None
     sick = cohort.y != model.questions.healthy
     found = logistic_inference(np.column_stack(list(columns.values())), sick, list(columns), cohort.groups)
     return {"alternative": voter.name} | asdict(found)
@@ -113,6 +112,21 @@ def odds_ratios(model: FittedModel, cohort: Cohort) -> dict[str, Any] | None:
 def bin_count(patients: int) -> int:
     """How many bins a histogram of so many patients can bear."""
     return int(np.clip(1.4 * np.sqrt(patients), 8, 40))
+
+
+def _terms(cohort: Cohort, place: int, usual: Floats) -> dict[str, Floats]:
+    """A measurement's columns in the regression. Categories that may not be named share one."""
+    column = cohort.schema.columns[place]
+    cells = np.nan_to_num(cohort.values[:, place], nan=usual[place])
+    if column.categories is None:
+        return {f"{column.title}, per {column.unit}" if column.unit else column.title: cells}
+    names = np.where(named_categories(cohort, place), column.categories, RARE)
+    reference = names[int(usual[place])]
+    return {
+        f"{column.title}: {name} against {reference}": (names[cells.astype(np.intp)] == name).astype(float)
+        for name in dict.fromkeys(names)
+        if name != reference
+    }
 
 
 def _is_logistic(estimator: Any) -> bool:
@@ -127,20 +141,22 @@ def _sample(values: Floats, y: Ints, groups: Ints | None, most: int = _SAMPLE_RO
     return sample_patients(y, groups, min(most, max(500, _SAMPLE_CELLS // values.shape[1])))
 
 
-def _quartiles(known: Floats) -> list[float] | None:
-    """Of fewer than `FEWEST_SHOWN` values they would give patients' own measurements away."""
-    if len(known) < FEWEST_SHOWN:
+def _quartiles(known: Floats, patients: Ints) -> list[float] | None:
+    """Of fewer than `FEWEST_SHOWN` patients they would give their own measurements away."""
+    if np.count_nonzero(np.bincount(patients)) < FEWEST_SHOWN:
         return None
     return list(column_quantiles(known[:, None], np.array([0.25, 0.5, 0.75]))[:, 0])
 
 
-def _category_shares(categories: list[str], known: Floats, by_class: dict[str, Floats]) -> dict[str, Any]:
+def _category_shares(
+    categories: list[str], named: Bools, known: Floats, by_class: dict[str, Floats]
+) -> dict[str, Any]:
     commonest = np.argsort(-np.bincount(known.astype(np.intp), minlength=len(categories)), kind="stable")
     return {
         categories[index]: {
             label: {"count": int((own == index).sum()), "of": len(own)} for label, own in by_class.items()
         }
-        for index in np.sort(commonest[:_MOST_CATEGORIES])
+        for index in np.sort(commonest[named[commonest]][:_MOST_CATEGORIES])
     }
 
 

@@ -57,6 +57,9 @@ class Comparison:
     patients: Ints
     folds: Ints
 
+    def among(self, rows: Bools) -> "Comparison":
+        return Comparison(self.yes[rows], self.patients[rows], self.folds[rows])
+
     def auc(self, scores: Floats) -> Auc:
         value, placements, parts = 0.0, np.zeros(len(scores)), np.zeros(len(scores))
         for weight, ones, zeros in self._strata:

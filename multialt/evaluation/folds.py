@@ -26,19 +26,24 @@ _LEAST_TO_LEARN = 2
 class Fold:
     """The rows that one model is tested on, and each row's patient in the whole cohort.
 
-    If only some rows may be learnt from, since they come before the tested ones, `earlier` marks them.
+    If only some rows may be learnt from, such as those before the tested ones, `allowed` marks them.
     """
 
     name: str
     test: Ints
     patients: Ints
-    earlier: Bools | None = None
+    allowed: Bools | None = None
+
+    @property
+    def size(self) -> int:
+        """How many patients are tested."""
+        return _count(self.patients, self.test)
 
     @property
     def train(self) -> Ints:
         """The rows of every other patient. One who was seen at this site is not learnt from at another."""
         others = ~np.isin(self.patients, self.patients[self.test])
-        return np.flatnonzero(others if self.earlier is None else others & self.earlier)
+        return np.flatnonzero(others if self.allowed is None else others & self.allowed)
 
 
 @dataclass(eq=False)
@@ -84,14 +89,23 @@ def site_folds(cohort: Cohort, sites: Labels, settings: Evaluation) -> Plan:
     return Plan(folds, 1, [Notice("sites-not-repeated")] if settings.repeats > 1 else [])
 
 
-def time_folds(cohort: Cohort, order: Ints, sides: list[Side], settings: Evaluation) -> Plan:
+def time_folds(
+    cohort: Cohort, order: Ints, sides: list[Side], settings: Evaluation, questions: Questions | None = None
+) -> Plan:
     """Cut the cohort into stretches of time, and judge each but the first by the rows before it.
 
-    A patient belongs, with all their rows, to the stretch in which they first appear.
+    A patient belongs, with all their rows, to the stretch in which they first appear. Given `questions`, the
+    first stretch need only be able to ask one of them, and other diseases may come later.
     """
     patients = cohort.patients
     arrival = _first_moments(patients, order)[patients]
-    start = _first_judged_moment(cohort, order, arrival, sides, settings.folds)
+    learnable = _first_learnable_moment(cohort, order, questions)
+    if learnable > arrival.max():
+        raise CohortError(
+            f"No new patient comes after the first {_LEAST_TO_LEARN} of each class, so nobody can be judged "
+            "by earlier patients. Check --time and --id, or leave one out."
+        )
+    start = max(learnable, _first_judged_moment(cohort, order, arrival, sides, settings.folds))
     later = np.sort(arrival[arrival >= start])
     starts = np.unique(later[np.arange(settings.folds) * len(later) // settings.folds])
     stretch = starts.searchsorted(arrival, "right")
@@ -149,6 +163,22 @@ def drawn_folds(cohort: Cohort, questions: Questions, sides: list[Side], config:
     return Plan(folds, settings.repeats, notices)
 
 
+def learnable_classes(cohort: Cohort, rows: Ints) -> Ints:
+    """The classes that have enough patients among some rows."""
+    return np.flatnonzero(np.array(_by_class(cohort, rows)) >= _LEAST_TO_LEARN)
+
+
+def folds_within(cohort: Cohort, rows: Ints, count: int, seed: int) -> list[Fold]:
+    """Deal some rows into folds that learn only from each other."""
+    inside = np.zeros(len(cohort.y), dtype=bool)
+    inside[rows] = True
+    dealt = patient_folds(cohort.y[rows], cohort.patients[rows], count, seed)
+    return [
+        Fold(str(number), rows[test], cohort.patients, inside)
+        for number, (_, test) in enumerate(splits(dealt), 1)
+    ]
+
+
 def budget_sides(cohort: Cohort, questions: Questions, budget: Budget, cutoffs_by: str | None) -> list[Side]:
     """The sick and the healthy, of each subgroup that has cut-offs. A rare disease gets one regardless."""
     if questions.healthy is None:
@@ -192,10 +222,7 @@ def _moment_with(count: int, rows: Bools, patients: Ints, order: Ints) -> int:
 
 
 def _first_judged_moment(cohort: Cohort, order: Ints, arrival: Ints, sides: list[Side], folds: int) -> int:
-    """The first stretch is as long as the others, or longer if a model needs that.
-
-    It must hold enough of each class to learn from. For the budget's sake it grows to half of the rows.
-    """
+    """The first stretch is as long as the others, but grows to half of the rows if the budget needs that."""
     patients = cohort.patients
     arrivals = np.sort(arrival)
     even = int(arrivals[len(arrivals) // (folds + 1)])
@@ -205,17 +232,18 @@ def _first_judged_moment(cohort: Cohort, order: Ints, arrival: Ints, sides: list
         for side in sides
         if side.needed <= side.patients
     ]
-    for_learning = [
-        _moment_with(_LEAST_TO_LEARN, cohort.y == index, patients, order)
+    return max([even, *for_budget])
+
+
+def _first_learnable_moment(cohort: Cohort, order: Ints, questions: Questions | None) -> int:
+    moments = [
+        _moment_with(_LEAST_TO_LEARN, cohort.y == index, cohort.patients, order)
         for index in range(len(cohort.classes))
     ]
-    if max(for_learning) > arrivals[-1]:
-        raise CohortError(
-            f"No new patient comes after the first {_LEAST_TO_LEARN} of "
-            f"'{cohort.classes[np.argmax(for_learning)]}', so nobody can be judged by earlier patients. "
-            "Check --time and --id, or leave one out."
-        )
-    return max(even, *for_budget, *for_learning)
+    if questions is None:
+        return max(moments)
+    second = sorted(moments)[1]
+    return second if questions.healthy is None else max(second, moments[questions.healthy])
 
 
 def _strata(cohort: Cohort, cutoffs_by: str | None) -> Ints:

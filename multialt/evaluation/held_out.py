@@ -1,21 +1,24 @@
 """What a fitted model makes of patients whom it has not learnt from, in the form that the measures need."""
 
-from dataclasses import dataclass, field, fields
+from collections.abc import Sequence
+from dataclasses import dataclass, field, fields, replace
 from functools import cached_property
 from typing import Any, Self
 
 import numpy as np
 import pandas as pd
 
-from multialt.arrays import Bools, Floats, Ints, patient_weights
+from multialt.arrays import Bools, Floats, Ints, groups_of, patient_weights
+from multialt.cohort.cohort import Cohort
 from multialt.ensemble.model import EnsembleModel
 from multialt.evaluation.discrimination import Comparison
 from multialt.evaluation.intervals import weights_among
 from multialt.evaluation.sequential import Replayed, replayed
 from multialt.model.diagnoses import as_table, diagnosis_columns
 from multialt.model.fitted import FittedModel
+from multialt.notices import Notice
 from multialt.rules.ballot import Questions
-from multialt.rules.base import HEALTHY, NAMES_CLASS, SICK, Decision
+from multialt.rules.base import HEALTHY, NAMES_CLASS, NEEDS_EXAM, SICK, Decision
 from multialt.rules.budget import Budget
 from multialt.schema.encoded import Encoded
 
@@ -33,7 +36,7 @@ class Verdicts:
         outcomes = np.array([each.outcomes for each in decisions], dtype=np.int8).reshape(-1, len(y)).T
         if healthy is not None:
             return cls(outcomes, outcomes == np.where(y == healthy, SICK, HEALTHY)[:, None])
-        kept = np.array([each.candidates[np.arange(len(y)), y] for each in decisions], dtype=bool)
+        kept = np.array([_keeps(each, y) for each in decisions], dtype=bool)
         return cls(outcomes, ~kept.reshape(-1, len(y)).T)
 
 
@@ -52,6 +55,8 @@ class HeldOut:
         As in a `Decision` and a `Ballot`.
     guarded : ndarray
         Whether a guard referred it.
+    doubts : list of list of Notice
+        Why it did.
     medians : ndarray of shape (n_rows, n_questions)
         The median evidence, which the cut-offs judge.
     rival_evidence : ndarray of shape (n_rows, n_rivals, n_questions)
@@ -73,6 +78,7 @@ class HeldOut:
     probabilities: Floats
     evidence: Floats
     guarded: Bools
+    doubts: list[Sequence[Notice]]
     medians: Floats
     rival_evidence: Floats
     rivals: Verdicts
@@ -98,11 +104,34 @@ class HeldOut:
 
     def comparisons(self, questions: Questions) -> list[Comparison]:
         """What the headline AUC is of: the sick against the healthy, or else each class against the rest."""
-        answers = questions.answers(self.y).T
-        return [
-            Comparison(yes, self.patients, self.folds)
-            for yes in answers[: 1 if questions.healthy is not None else None]
-        ]
+        answers = list(questions.answers(self.y).T) if questions.healthy is None else [self.sick(questions)]
+        return [Comparison(yes, self.patients, self.folds) for yes in answers]
+
+    def widened(self, y: Ints, own: Questions, whole: Questions) -> Self:
+        """As of a model that knew all the classes, and had no evidence on those that are not its `own`."""
+        classes = [whole.classes.index(label) for label in own.classes]
+        diseases = [whole.diseases.index(classes[index]) for index in own.diseases]
+
+        def spread(evidence: Floats) -> Floats:
+            wide = np.zeros((*evidence.shape[:-1], whole.count))
+            if whole.healthy is not None:
+                wide[..., 0] = evidence[..., 0]
+            wide[..., whole.of_diseases][..., diseases] = evidence[..., own.of_diseases]
+            return wide
+
+        probabilities = np.zeros((len(y), len(whole.classes)))
+        probabilities[:, classes] = self.probabilities
+        candidates = np.repeat(self.outcomes[:, None] == NEEDS_EXAM, len(whole.classes), axis=1)
+        candidates[:, classes] = self.candidates
+        return replace(
+            self,
+            y=y,
+            candidates=candidates,
+            probabilities=probabilities,
+            evidence=spread(self.evidence),
+            medians=spread(self.medians),
+            rival_evidence=spread(self.rival_evidence),
+        )
 
 
 @dataclass(eq=False)
@@ -117,6 +146,13 @@ class Examiner:
     budgets: list[Budget] = field(default_factory=list)
     solo: bool = False
 
+    def adapted(self, cohort: Cohort, rows: Ints) -> Self:
+        """The model and the baseline, with the calibration and the cut-offs of these rows."""
+        encoded = self.model.schema.recode(cohort.encoded.take(rows), cohort.schema)
+        local = encoded, cohort.y[rows], groups_of(cohort.groups, rows)
+        baseline = self.baseline and self.baseline.recalibrated(*local)
+        return replace(self, model=self.model.recalibrated(*local), baseline=baseline)
+
     def examine(self, encoded: Encoded, rows: Ints, y: Ints, patients: Ints, fold: int) -> HeldOut:
         """The rivals see every result, even if the model asks for only some."""
         healthy = self.model.questions.healthy
@@ -126,12 +162,12 @@ class Examiner:
         ballot, tally = voted.ballot, voted.ballot.tally
         rival_evidence = tally.pooled[:, :-1]
         alone = panel.rulings_alone(ballot) if self.solo else _as_voted(voted.decision, ballot.questions)
-        if self.baseline is not None:
-            belief, decision = self.baseline.unguarded(encoded.values)
-            rival_evidence = np.concatenate([rival_evidence, belief.evidence[:, None]], axis=1)
-            alone.append(decision)
-        # The same guard stands before every rival, so that their referrals can be compared.
+        # A guard of its own for each alternative would cost as much as the whole evaluation.
         rivals = [decision.referring(voted.doubts) for decision in alone]
+        if self.baseline is not None:
+            baseline = self.baseline.judge(encoded)
+            rival_evidence = np.concatenate([rival_evidence, baseline.belief.evidence[:, None]], axis=1)
+            rivals.append(baseline.decision)
         others = [panel.with_budget(budget).judge_ballot(encoded, ballot).decision for budget in self.budgets]
         diagnoses = as_table(diagnosis_columns(self.model, judgement))
         medians = (tally.lower[:, -1] + tally.upper[:, -1]) / 2
@@ -152,6 +188,7 @@ class Examiner:
             probabilities=judgement.belief.probabilities,
             evidence=judgement.belief.evidence,
             guarded=np.isin(np.arange(len(y)), list(judgement.doubts)),
+            doubts=[judgement.doubts.get(row, ()) for row in range(len(y))],
             medians=medians,
             rival_evidence=rival_evidence,
             rivals=Verdicts.of(rivals, y, healthy),
@@ -170,6 +207,12 @@ def joined(parts: list[Any]) -> Any:
     if isinstance(first, np.ndarray):
         return np.concatenate(parts)
     return type(first)(*(joined([getattr(part, each.name) for part in parts]) for each in fields(first)))
+
+
+def _keeps(decision: Decision, y: Ints) -> Bools:
+    """Whether each row's class is still a candidate. One that the model never saw is, in a referral."""
+    candidates = np.column_stack([decision.candidates, decision.outcomes == NEEDS_EXAM])
+    return np.asarray(candidates[np.arange(len(y)), y.clip(max=candidates.shape[1] - 1)])
 
 
 def _as_voted(decision: Decision, questions: Questions) -> list[Decision]:

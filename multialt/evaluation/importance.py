@@ -27,6 +27,12 @@ class Shuffled:
     weights: Floats
 
 
+def worth_trying(model: FittedModel, ranked: Ints) -> Ints:
+    """The first of the `ranked` columns that any alternative is given."""
+    offered = np.concatenate([member.preparation.columns for member in model.describe().members])
+    return ranked[np.isin(ranked, offered)][:MOST_TRIED]
+
+
 def shuffle_columns(
     model: FittedModel, tried: Ints, values: Floats, y: Ints, patients: Ints, part: float, seed: int
 ) -> Shuffled:

@@ -4,7 +4,7 @@ import math
 from typing import Any
 
 import numpy as np
-from scipy.special import stdtrit
+from scipy.special import betaincinv, stdtrit
 
 from multialt.arrays import Bools, Floats, Ints, patient_weights
 
@@ -34,6 +34,13 @@ def wilson(count: float, total: float, why: str = "there are no such patients") 
     margin = Z * math.sqrt(total * value * (1 - value) + Z * Z / 4) / (total + Z * Z)
     low, high = centre - margin if value else 0.0, centre + margin if value < 1 else 1.0
     return measure(value, low, high) | {"patients": round(float(total), 6)}
+
+
+def exact(count: float, total: float) -> Measure:
+    """A proportion with Clopper and Pearson's interval."""
+    low = betaincinv(count, total - count + 1, 0.025) if count > 0 else 0.0
+    high = betaincinv(count + 1, total - count, 0.975) if count < total else 1.0
+    return measure(count / total, low, high)
 
 
 def weights_among(patients: Ints, among: Bools) -> Floats:

@@ -3,10 +3,8 @@
 import math
 from typing import Any
 
-from scipy.special import betaincinv
-
 from multialt.arrays import Floats
-from multialt.evaluation.intervals import Measure, measure, undefined, wilson
+from multialt.evaluation.intervals import Measure, exact, measure, undefined, wilson
 from multialt.model.information import likelihood_ratio
 from multialt.rules.base import HEALTHY, NEEDS_EXAM, OUTCOMES, SICK
 from multialt.rules.budget import patients_needed
@@ -41,15 +39,15 @@ def predictive_values(table: Floats, prevalence: float | None = None) -> dict[st
 def against_budget(rate: Measure, budget: float | None) -> Measure:
     """Add the `budget` and a `verdict`. It is broken if the interval lies wholly above it.
 
-    Wilson's interval is too short for one error in a handful, so there the exact one must agree.
+    Wilson's interval is too short for one error in a handful, so there Clopper and Pearson's takes its place.
     """
     if budget is None or rate["value"] is None:
         return rate
-    patients, count = rate["patients"], rate["value"] * rate["patients"]
-    few = budget > 0 and patients < patients_needed(budget, None)
+    few = budget > 0 and rate["patients"] < patients_needed(budget, None)
+    if few:
+        rate = rate | exact(rate["value"] * rate["patients"], rate["patients"])
     if rate["value"] > budget + 1e-9:
-        low = betaincinv(count, patients - count + 1, 0.025) if few else rate["low"]
-        verdict = BROKEN if min(low, rate["low"]) > budget else ABOVE
+        verdict = BROKEN if rate["low"] > budget else ABOVE
     else:
         verdict = TOO_FEW if few else WITHIN
     return rate | {"budget": budget, "verdict": verdict}

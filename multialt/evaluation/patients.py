@@ -22,8 +22,10 @@ def doubtful_labels(study: Study) -> Bools:
     entries = np.arange(len(held.y))
     question = np.zeros(len(questions.classes), dtype=np.intp)
     question[questions.diseases] = np.arange(questions.count)[questions.of_diseases]
-    against = np.where(held.sick(questions), -1, 1) * held.evidence[entries, question[held.y]]
-    marked = (held.probabilities[entries, held.y] < _UNLIKELY) & (against > _STRONG) & ~held.guarded
+    known = held.y < len(questions.classes)
+    y = np.where(known, held.y, 0)
+    against = np.where(held.sick(questions), -1, 1) * held.evidence[entries, question[y]]
+    marked = (held.probabilities[entries, y] < _UNLIKELY) & (against > _STRONG) & known & ~held.guarded
     return np.asarray(np.bincount(held.rows, marked, len(study.y)) > study.repeats / 2)
 
 

@@ -13,6 +13,7 @@ from multialt.arrays import Bools, Floats, Ints, fixed_generator
 from multialt.model.fitted import FittedModel
 from multialt.model.judgement import Judgement, Paths
 from multialt.rules.base import NEEDS_EXAM, OUTCOMES
+from multialt.sequential.advice import NOT_ASKED
 from multialt.sequential.policy import NO_TEST
 
 _CHANCES = (0.0, 0.01, 0.02, 0.05, 0.1, 0.2, 0.3, 0.5, 0.7, 1.0)
@@ -29,10 +30,12 @@ class Replayed:
     diagnoses : DataFrame
         What `diagnose` says at the end of each path, then the `path`, its number of `tests` and its `cost`.
     measures : dict
-        Each row's `cost`, `tests` and whether it was `referred` or `forced`. With `full_` in front, the same
-        for every test that the row has and the ensemble's outcome.
+        Each row's `cost`, `tests` and whether it was `referred`, `forced` or `voted` on. With `full_` in
+        front, the same for every test that the row has and the ensemble's outcome.
     curve : dict
         For each `min_chance` from the model's own up, each row's cost and whether it is referred.
+    steps : dict
+        The tests of each `path`.
     ordered : DataFrame
         Whether each row's path has each test.
     """
@@ -41,6 +44,7 @@ class Replayed:
     weights: Floats
     measures: dict[str, Floats]
     curve: dict[float, tuple[Floats, Floats]]
+    steps: dict[str, list[str]]
     ordered: pd.DataFrame
     prices: dict[str, float]
     full_price: float
@@ -64,7 +68,8 @@ def replayed(
     counts = (paths.tests != NO_TEST).sum(axis=1)
     present = ~np.isnan(full.encoded.values)
     referred = judgement.decision.outcomes == NEEDS_EXAM
-    told = [" > ".join(prices.names[test] for test in row if test != NO_TEST) for row in paths.tests.tolist()]
+    steps = [[prices.names[test] for test in row if test != NO_TEST] for row in paths.tests.tolist()]
+    told = [" > ".join(tests) for tests in steps]
     ordered = np.zeros((len(y), len(prices.names) + 1), dtype=bool)
     np.put_along_axis(ordered, paths.tests, True, axis=1)
     measures = {
@@ -72,6 +77,7 @@ def replayed(
         "tests": counts,
         "referred": referred,
         "forced": diagnoses.get("forced", np.zeros(len(y))),
+        "voted": diagnoses[f"vote_{model.describe().members[0].name}"] != NOT_ASKED,
         "full_cost": prices.spent(present),
         "full_tests": (present & (prices.cost > 0)).sum(axis=1),
         "full_referred": full.decision.outcomes == NEEDS_EXAM,
@@ -82,6 +88,7 @@ def replayed(
         weights=weights,
         measures={name: np.asarray(each, dtype=float) for name, each in measures.items()},
         curve={chance: _giving_up(paths, referred, counts, chance) for chance in chances},
+        steps=dict(zip(told, steps, strict=True)),
         ordered=pd.DataFrame(ordered[:, :-1], columns=prices.names),
         prices=dict(zip(prices.names, prices.cost.tolist(), strict=True)),
         full_price=prices.full,
@@ -117,7 +124,7 @@ def summarise_paths(parts: Sequence[Replayed]) -> dict[str, Any]:
             {"test": name, "price": prices[name], "ordered": ordered[name]}
             for name in sorted(prices, key=lambda name: -ordered[name])
         ],
-        "paths": _usual_paths(pd.concat([part.diagnoses for part in parts]), weights),
+        "paths": _usual_paths(parts, weights),
         "traces": [trace for part in parts for trace in part.traces[: -(-_TRACES // len(parts))]][:_TRACES],
         "differential": parts[0].differential,
     }
@@ -130,7 +137,9 @@ def _giving_up(paths: Paths, referred: Bools, counts: Ints, chance: float) -> tu
     return paths.spent[np.arange(len(stop)), stop], referred.astype(float)
 
 
-def _usual_paths(diagnoses: pd.DataFrame, weights: Floats) -> list[dict[str, Any]]:
+def _usual_paths(parts: Sequence[Replayed], weights: Floats) -> list[dict[str, Any]]:
+    diagnoses = pd.concat([part.diagnoses for part in parts])
+    steps = {path: tests for part in parts for path, tests in part.steps.items()}
     shares = Counter[str]()
     for path, weight in zip(diagnoses["path"], weights / weights.sum(), strict=True):
         shares[path] += weight
@@ -144,6 +153,7 @@ def _usual_paths(diagnoses: pd.DataFrame, weights: Floats) -> list[dict[str, Any
         found.append(
             {
                 "path": path,
+                "tests": steps[path],
                 "share": float(share),
                 "cost": float(diagnoses["cost"][rows].iloc[0]),
                 "outcomes": ends,

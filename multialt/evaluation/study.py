@@ -7,8 +7,11 @@ from typing import Any, Literal
 from multialt.arrays import Ints
 from multialt.cohort.cohort import Cohort
 from multialt.config.settings import Config
+from multialt.evaluation.comparators import Compared
 from multialt.evaluation.held_out import HeldOut
 from multialt.evaluation.importance import Shuffled
+from multialt.evaluation.levels import Subgroup
+from multialt.evaluation.textbook import Course
 from multialt.model.description import Description
 from multialt.model.fitted import FittedModel
 from multialt.notices import Notice
@@ -26,13 +29,21 @@ class Study:
     model : FittedModel
         The one that is described: fitted to the whole cohort, or the frozen one.
     y : ndarray
-        Each row's place among the model's classes.
+        Each row's place in `classes`.
     subgroups : dict
-        For each column, its levels' names and each row's level, or -1.
+        By column.
     fold_names : list of str
         Of each of `held.folds`.
     budgets : list of float
         Those of `held.at_budgets`.
+    compared : dict
+        What each column of `cohort.comparators` made of the rows of `held`.
+    textbook : dict
+        What the textbook's ways to order tests made of them, beside a sequential model.
+    unseen : list of str
+        The cohort's classes that a frozen model does not know.
+    adapts : bool
+        Whether each site's patients were judged at cut-offs that its other patients set.
     extras : dict
         Parts of the summary that only this scheme has.
     """
@@ -42,7 +53,7 @@ class Study:
     cohort: Cohort
     model: FittedModel
     y: Ints
-    subgroups: dict[str, tuple[list[str], Ints]]
+    subgroups: dict[str, Subgroup]
     held: HeldOut
     shuffled: list[Shuffled]
     fold_names: list[str]
@@ -50,11 +61,35 @@ class Study:
     budgets: list[float] = field(default_factory=list)
     notices: list[Notice] = field(default_factory=list)
     warnings: list[Notice] = field(default_factory=list)
+    compared: dict[str, Compared] = field(default_factory=dict)
+    textbook: dict[str, Course] = field(default_factory=dict)
+    unseen: list[str] = field(default_factory=list)
+    adapts: bool = False
     extras: dict[str, Any] = field(default_factory=dict)
 
     @property
     def questions(self) -> Questions:
         return self.model.questions
+
+    @property
+    def subject(self) -> str:
+        return self.model.origin.subject
+
+    @property
+    def classes(self) -> list[str]:
+        return [*self.questions.classes, *self.unseen]
+
+    @cached_property
+    def titles(self) -> dict[str, str]:
+        """What readers call the measurements that have a label or a unit."""
+        titles = {
+            column.name: f"{column.title} ({column.unit})" if column.unit else column.title
+            for column in [*self.cohort.schema.columns, *self.model.schema.columns]
+        }
+        return {name: title for name, title in titles.items() if title != name}
+
+    def title(self, name: str) -> str:
+        return self.titles.get(name, name)
 
     @cached_property
     def described(self) -> Description:

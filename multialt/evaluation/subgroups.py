@@ -1,51 +1,21 @@
-"""The error rates overall, by subgroup and by disease."""
+"""The error rates overall, by subgroup, by site and by disease."""
 
-import itertools
 from typing import Any
 
 import numpy as np
-import pandas as pd
 
 from multialt.arrays import Bools, Floats, Ints
-from multialt.cohort.cohort import Cohort
-from multialt.cohort.intake import THE_SITE
-from multialt.errors import CohortError
-from multialt.evaluation.discrimination import Comparison
+from multialt.evaluation.discrimination import Comparison, mean_auc
 from multialt.evaluation.intervals import Measure, mean, share, undefined, weights_among
+from multialt.evaluation.levels import site_column
 from multialt.evaluation.outcomes import NO_HEALTHY, NO_SICK, against_budget
+from multialt.evaluation.probabilities import calibration
 from multialt.evaluation.study import Study
-from multialt.rules.base import HEALTHY, NEEDS_EXAM, SICK
-from multialt.schema.labels import match_label
-from multialt.schema.schema import Column, Schema
-from multialt.tables.frames import table_of
+from multialt.model.referrals import Referrals
+from multialt.rules.base import HEALTHY, NEEDS_EXAM, OUTCOMES, SICK
 
-Levels = tuple[list[str], Ints]
-MOST_LEVELS = 50
 NO_HEALTHY_CLASS = "no class is healthy"
-_SMALL, _MOST_DEFAULTS, _MOST_AS_NUMBERS = 6, 16, 12
-
-
-def find_subgroups(cohort: Cohort, cutoffs_by: str | None) -> dict[str, Levels]:
-    """The chosen columns or else the small categorical ones; and always the site and `cutoffs_by`."""
-    schema, values = cohort.schema, cohort.values
-    found = {str(name): _chosen(name, pd.Series(cells)) for name, cells in cohort.subgroups.items()}
-    places = [] if cutoffs_by is None else [match_label(cutoffs_by, schema.names)]
-    if not found:
-        sizes = schema.levels
-        is_flag = ((values[:1000] == 0) | (values[:1000] == 1) | np.isnan(values[:1000])).all(axis=0)
-        places += np.flatnonzero(np.where(sizes, sizes <= _SMALL, is_flag))[:_MOST_DEFAULTS].tolist()
-    for place in places:
-        if (
-            place is not None
-            and len((levels := _measured(schema.columns[place], values[:, place]))[0]) <= MOST_LEVELS
-        ):
-            found.setdefault(schema.columns[place].name, levels)
-    if cohort.sites is not None:
-        codes, names = pd.factorize(cohort.sites, sort=True)
-        found = {
-            next(n for n, why in cohort.left_out.items() if why == THE_SITE): (list(names), codes)
-        } | found
-    return found
+_MOST_BLAMED = 40
 
 
 def rates(study: Study, outcomes: Ints, wrong: Bools, among: Bools | None = None) -> dict[str, Measure]:
@@ -63,16 +33,52 @@ def rates(study: Study, outcomes: Ints, wrong: Bools, among: Bools | None = None
 
 
 def by_subgroup(study: Study) -> dict[str, dict[str, Any]]:
-    """The `rates` at each level of each subgroup. Blanks are a level too."""
-    held, found = study.held, dict[str, dict[str, Any]]()
-    for column, (names, codes) in study.subgroups.items():
-        levels, named = codes[held.rows], [*names, "(blank)"]
-        found[column] = {
-            named[level]: rates(study, held.outcomes, held.verdicts.wrong[:, 0], levels == level)
-            for level in [*range(len(names)), -1]
-            if (levels == level).any()
+    """The `rates` at each level of each subgroup."""
+    held = study.held
+    return {
+        column: {
+            level: rates(study, held.outcomes, held.verdicts.wrong[:, 0], rows)
+            for level, rows in subgroup.among(held.rows, held.patients).items()
+        }
+        for column, subgroup in study.subgroups.items()
+    }
+
+
+def by_site(study: Study, scores: Floats, probability: Floats, event: Bools) -> dict[str, Any]:
+    """Each site's `rates`, the AUC of `scores`, and the calibration of an `event`'s `probability`."""
+    held, column = study.held, site_column(study.cohort)
+    if column is None:
+        return {}
+    weights, found = held.side_weights(study.questions), {}
+    for site, rows in study.subgroups[column].among(held.rows, held.patients).items():
+        patients = held.patients[rows]
+        comparisons = [each.among(rows) for each in held.comparisons(study.questions)]
+        found[site] = rates(study, held.outcomes, held.verdicts.wrong[:, 0], rows) | {
+            "auc": mean_auc(comparisons, scores[rows]).measure(),
+            "calibration": calibration(probability[rows], event[rows], weights[rows], patients),
+        }
+    return {"sites": found, "site_column": column}
+
+
+def by_unseen_class(study: Study) -> dict[str, dict[str, Any]]:
+    """What became of the patients of each class that a frozen model does not know."""
+    held, found = study.held, {}
+    for index, label in enumerate(study.unseen, len(study.questions.classes)):
+        own = held.y == index
+        found[label] = {
+            name: share(held.outcomes == each, own, held.patients) for each, name in enumerate(OUTCOMES)
         }
     return found
+
+
+def referred_for(study: Study) -> list[dict[str, Any]]:
+    """The share of all judged rows that a guard referred for each column and cause, the largest first."""
+    referrals = Referrals()
+    referrals.add({row: doubts for row, doubts in enumerate(study.held.doubts) if doubts})
+    return [
+        {"feature": column or None, "cause": cause, "share": count / len(study.held.y)}
+        for (column, cause), count in referrals.causes.most_common(_MOST_BLAMED)
+    ]
 
 
 def by_disease(study: Study) -> dict[str, Any]:
@@ -87,7 +93,8 @@ def by_disease(study: Study) -> dict[str, Any]:
         answers["(sick, not named)"] = (held.outcomes == SICK) & ~named
     answers["(needs-exam)"] = held.outcomes == NEEDS_EXAM
     order = [*([] if questions.healthy is None else [questions.healthy]), *questions.diseases]
-    weights = {questions.classes[index]: weights_among(held.patients, held.y == index) for index in order}
+    order += range(len(questions.classes), len(study.classes))
+    weights = {study.classes[index]: weights_among(held.patients, held.y == index) for index in order}
     return {
         "diseases": {questions.classes[index]: _disease(study, index, said) for index in questions.diseases},
         "confusion": {
@@ -117,25 +124,3 @@ def _disease(study: Study, index: int, said: Ints) -> dict[str, Measure]:
         "referred": share(held.outcomes == NEEDS_EXAM, own, held.patients),
         "auc": Comparison(own, held.patients, held.folds).auc(held.probabilities[:, index]).measure(),
     }
-
-
-def _measured(column: Column, cells: Floats) -> Levels:
-    codes, found = pd.factorize(cells, sort=True)
-    return [column.categories[int(each)] if column.categories else f"{each:g}" for each in found], codes
-
-
-def _chosen(name: str, cells: "pd.Series[Any]") -> Levels:
-    """A number with many values is cut at its quartiles."""
-    codes, names = pd.factorize(cells, sort=True)
-    numbers = Schema([Column(name)]).encode(table_of(cells.to_frame(name)))
-    if len(names) > _MOST_AS_NUMBERS and numbers.faults is None:
-        known = numbers.values[:, 0]
-        cuts = np.unique(np.nanquantile(known, [0.25, 0.5, 0.75], method="lower"))
-        between = [f"over {low:g}, up to {high:g}" for low, high in itertools.pairwise(cuts)]
-        labels = [f"up to {cuts[0]:g}", *between, f"over {cuts[-1]:g}"]
-        return labels, np.where(np.isnan(known), -1, cuts.searchsorted(known))
-    if len(names) > MOST_LEVELS:
-        raise CohortError(
-            f"The subgroup '{name}' has {len(names):,} values, past the limit of {MOST_LEVELS}. Merge some."
-        )
-    return [str(each) for each in names], codes

@@ -11,17 +11,22 @@ import numpy as np
 import pandas as pd
 
 from multialt import registry
-from multialt.arrays import Floats
+from multialt.arrays import Bools, Floats
 from multialt.evaluation import comparison, curves, outcomes, probabilities, subgroups
 from multialt.evaluation.description import baseline_table
 from multialt.evaluation.discrimination import mean_auc
+from multialt.evaluation.equation import equation, gives_rows_away
+from multialt.evaluation.findings import findings, fit_warnings
 from multialt.evaluation.importance import summarise_importance
 from multialt.evaluation.intervals import share, undefined
 from multialt.evaluation.patients import doubtful_labels
 from multialt.evaluation.sequential import summarise_paths
+from multialt.evaluation.specification import specification
 from multialt.evaluation.study import Study
+from multialt.evaluation.subject import texts_for
 from multialt.model import information
-from multialt.notices import Notice, shared_texts
+from multialt.notices import Notice
+from multialt.notices.subjects import in_words_of
 from multialt.rules.base import OUTCOMES
 
 Summary = dict[str, Any]
@@ -38,70 +43,80 @@ def summarise(study: Study) -> Summary:
         scores = scores[:, questions.diseases].sum(axis=1, keepdims=True).clip(max=1)
     comparisons = held.comparisons(questions)
     # Pooled folds are ranked by evidence: each one's prior leans against the patients whom it held out.
-    ranked = held.evidence if any(each.is_pooled for each in comparisons) else scores
+    is_pooled = any(each.is_pooled for each in comparisons)
+    ranked = held.evidence if is_pooled else scores
     auc = mean_auc(comparisons, ranked)
-    summary = _account(study) | {
+    event = scores.argmax(axis=1) == held.y if questions.healthy is None else sick
+    summary = _account(study)
+    summary |= {
         "table": _by_outcome(
             information.outcome_table(sick, held.outcomes, np.ones(len(sick))) / study.repeats
         ),
         "patient_table": _by_outcome(table),
         **subgroups.rates(study, held.outcomes, held.verdicts.wrong[:, 0]),
         "referred_by_guards": share(held.guarded, np.ones(len(sick), dtype=bool), held.patients),
+        "referred_for": subgroups.referred_for(study),
         "auc": auc.measure(),
+        "auc_pooled": is_pooled,
         **_table_measures(study, table),
-        **_probability_measures(study, scores),
+        **_probability_measures(study, scores.max(axis=1), event),
         **(subgroups.by_disease(study) if len(questions.diseases) > 1 else {}),
         "subgroups": subgroups.by_subgroup(study),
+        **subgroups.by_site(study, ranked, scores.max(axis=1), event),
+        "unseen": subgroups.by_unseen_class(study),
         **comparison.rivals(study, comparisons, auc),
+        "comparators": comparison.comparators(study, comparisons, ranked),
         "hierarchy": comparison.hierarchy(study),
         "agreement": comparison.agreement(study),
+        "copies": comparison.copies(study),
         "trade_off": comparison.trade_off(study),
         "importance": summarise_importance(study.shuffled),
         "doubtful_labels": int(doubtful_labels(study).sum()),
         "evidence": curves.evidence_by_truth(study),
         "roc": curves.roc_curves(study, comparisons, ranked),
-        "baseline": baseline_table(study.cohort.schema, study.cohort.values, study.y, questions.classes),
-        **({"sequential": summarise_paths(held.paths)} if held.paths else {}),
+        "baseline": baseline_table(study.cohort, study.y, study.classes),
+        "equation": equation(study),
+        **(
+            {"sequential": summarise_paths(held.paths) | {"textbook": comparison.textbook(study)}}
+            if held.paths
+            else {}
+        ),
         **study.extras,
         "rerun": _rerun(study),
     }
-    summary["warnings"] = shared_texts([*study.cohort.warnings, *_warnings(study, summary, table)])
+    if summary["equation"] and gives_rows_away(study, summary["equation"]):
+        summary["equation"] = None
+        summary["notices"] += texts_for(study.subject, [Notice("equation-withheld")])
+    summary["warnings"] = texts_for(study.subject, [*study.cohort.warnings, *findings(study, summary, table)])
+    _reword_gaps(summary, study.subject)
     return {key: _plain(value) for key, value in summary.items()}
 
 
 def _account(study: Study) -> Summary:
     """What was studied, and how."""
-    cohort, model, questions = study.cohort, study.described, study.questions
-    counts = np.bincount(study.y, minlength=len(questions.classes))
+    cohort, questions = study.cohort, study.questions
+    counts = np.bincount(study.y, minlength=len(study.classes))
     return {
         "scheme": study.scheme,
+        "subject": study.subject,
         "rows": len(study.y),
         "patients": int(cohort.patients.max()) + 1,
         "judged": {"rows": len(np.unique(study.held.rows)), "patients": len(np.unique(study.held.patients))},
         "unlabelled_rows": cohort.unlabelled,
         "target": cohort.target,
-        "classes": dict(zip(questions.classes, counts.tolist(), strict=True)),
+        "classes": dict(zip(study.classes, counts.tolist(), strict=True)),
         "healthy": None if questions.healthy is None else questions.classes[questions.healthy],
         "features": study.cohort.schema.names,
-        "left_out": cohort.left_out,
+        "titles": study.titles,
+        "left_out": cohort.left_out | ({} if study.scheme == "validation" else study.model.origin.left_out),
         "blank_cells": float(np.isnan(study.cohort.values).mean()),
-        "folds": None if study.scheme == "validation" else len(study.fold_names) // study.repeats,
+        "folds": None if study.scheme == "validation" else len(set(study.fold_names)),
         "repeats": study.repeats,
-        "model": {
-            "rule": model.rule,
-            "rule_options": model.rule_options,
-            "max_missed": study.max_missed,
-            "max_false_alarms": study.max_false_alarms,
-            "confidence": None if model.budget is None else model.budget.confidence,
-            "weights": "learned" if model.learns_weights else "given",
-            "cutoffs_by": model.cutoffs_by,
-            "bounds": None if model.exams is None else model.exams.bounds,
-            "scales": sorted({member.preparation.scale for member in model.members}),
-            "prevalence": model.prevalence,
-            "promises": model.promises,
-        },
-        "notices": shared_texts([*cohort.notices, *study.notices]),
+        "adapted_to_sites": study.adapts,
+        "model": specification(study),
+        "notices": texts_for(study.subject, [*cohort.notices, *study.notices]),
         "warnings": [],
+        "fit_warnings": texts_for(study.subject, fit_warnings(study)),
     }
 
 
@@ -127,11 +142,11 @@ def _table_measures(study: Study, table: Floats) -> Summary:
     return found | {"predictive_values": [outcomes.predictive_values(table, each) for each in prevalences]}
 
 
-def _probability_measures(study: Study, scores: Floats) -> Summary:
+def _probability_measures(study: Study, probability: Floats, event: Bools) -> Summary:
     """Patients are weighted to a stated prevalence. With no healthy class, the likeliest is judged."""
     held, healthy, stated = study.held, study.questions.healthy, study.config.data.prevalence
-    probability, weights, found = scores.max(axis=1), held.side_weights(study.questions), Summary()
-    event = scores.argmax(axis=1) == held.y if healthy is None else held.sick(study.questions)
+    weights = held.side_weights(study.questions)
+    found = Summary()
     if healthy is not None:
         observed = float(np.average(event, weights=weights))
         judged_at = stated if stated is not None and 0 < observed < 1 else observed
@@ -167,30 +182,13 @@ def _rerun(study: Study) -> Summary:
     }
 
 
-def _warnings(study: Study, summary: Summary, table: Floats) -> list[Notice]:
-    measured = information.uninformative(table) if study.questions.healthy is not None else []
-    remeasured = [notice.values["outcome"] for notice in measured]
-    own = [
-        n for n in study.model.notices if n.code != "uninformative" or n.values["outcome"] not in remeasured
-    ]
-    groups = {
-        f"{c} = {level}": each for c, levels in summary["subgroups"].items() for level, each in levels.items()
-    }
-    broken = []
-    for rate, words in (
-        ("missed", "missed patients"),
-        ("ruled_out", "ruling out"),
-        ("false_alarms", "false alarms"),
-    ):
-        places = {"the whole cohort": summary} | summary.get("diseases", {}) | groups
-        over = [
-            f"{name} ({each[rate]['value']:.0%})"
-            for name, each in places.items()
-            if each.get(rate, {}).get("verdict") == outcomes.BROKEN
-        ]
-        if over:
-            broken.append(Notice.of("broken-budget", rate=words, places=over))
-    return [*study.warnings, *own, *measured, *broken]
+def _reword_gaps(part: Any, subject: str) -> None:
+    """Say in the subject's words why each undefined measure is."""
+    if isinstance(part, dict) and "why" in part and part.get("value", 0) is None:
+        part["why"] = in_words_of(subject, part["why"])
+    elif isinstance(part, dict | list):
+        for inner in part.values() if isinstance(part, dict) else part:
+            _reword_gaps(inner, subject)
 
 
 def _plain(value: Any) -> Any:

@@ -1,5 +1,7 @@
 """Judge an outside cohort with a frozen model. Nothing is learnt from it."""
 
+from dataclasses import replace
+
 import numpy as np
 
 from multialt.arrays import Ints
@@ -7,30 +9,36 @@ from multialt.cohort.cohort import Cohort
 from multialt.config.settings import Config
 from multialt.errors import CohortError, listed
 from multialt.evaluation import importance
+from multialt.evaluation.comparators import Compared, check_comparable, compare_columns
+from multialt.evaluation.disclosure import RARE, may_be_named
+from multialt.evaluation.folds import budget_sides, fold_budget, folds_within
 from multialt.evaluation.held_out import Examiner
+from multialt.evaluation.levels import find_subgroups
 from multialt.evaluation.shift import NOTABLE_SHARE, shifts
 from multialt.evaluation.study import Study
-from multialt.evaluation.subgroups import find_subgroups
 from multialt.model.fitted import FittedModel
 from multialt.notices import Notice
 from multialt.schema.labels import describe_classes, match_label
 
+COMPARATOR_FOLDS = 10
 _BY_CHANCE = 0.15  # of the training rows may have a double in another cohort
 
 
 def validate_model(model: FittedModel, cohort: Cohort, config: Config) -> Study:
     """Judge a `cohort` that was read by the model's schema."""
-    y = true_classes(model, cohort)
+    check_comparable(cohort, model.questions)
+    y, unseen = true_classes(model, cohort)
     held = Examiner(model).examine(cohort.encoded, np.arange(len(y)), y, cohort.patients, 0)
-    tried = model.guard.telling_columns()[: importance.MOST_TRIED]
+    tried = importance.worth_trying(model, model.guard.telling_columns())
     shuffled = importance.shuffle_columns(
         model, tried, cohort.values, y, cohort.patients, 1.0, config.evaluation.seed
     )
     moved = shifts(model, cohort.values, cohort.encoded.unread.mean(axis=0), int(cohort.patients.max()) + 1)
-    warnings = []
-    if names := [each["feature"] for each in moved if each["shifted"]]:
+    titles = {column.name: column.title for column in model.schema.columns}
+    warnings = [Notice.of("unseen-classes", classes=unseen)] if unseen else []
+    if names := [titles[each["feature"]] for each in moved if each["shifted"]]:
         warnings.append(Notice.of("shifted-since", names))
-    if names := [each["feature"] for each in moved if each["implausible"] >= NOTABLE_SHARE]:
+    if names := [titles[each["feature"]] for each in moved if each["implausible"] >= NOTABLE_SHARE]:
         warnings.append(Notice.of("check-units", names))
     known = model.origin.fingerprints.share_in(cohort.values)
     if known > _BY_CHANCE:
@@ -46,17 +54,47 @@ def validate_model(model: FittedModel, cohort: Cohort, config: Config) -> Study:
         shuffled=[shuffled],
         fold_names=[""],
         warnings=warnings,
+        compared=_compared(model, cohort, y, config.evaluation.seed),
+        unseen=unseen,
         extras={"shift": moved},
     )
 
 
-def true_classes(model: FittedModel, cohort: Cohort) -> Ints:
-    """Each row's place among the model's classes."""
+def true_classes(model: FittedModel, cohort: Cohort) -> tuple[Ints, list[str]]:
+    """Each row's place among the model's classes and then the unseen ones, and the names of those.
+
+    Unseen labels of a few patients may be anything that was typed, so they become one class with no name.
+    """
     places = [match_label(label, model.classes.tolist()) for label in cohort.classes]
-    if unknown := [code for code, place in enumerate(places) if place is None]:
+    unknown = [code for code, place in enumerate(places) if place is None]
+    healthy = model.questions.healthy
+    anchored = len(unknown) < len(places) if healthy is None else healthy in places
+    if unknown and len(places) > 1 and not anchored:
         labels = describe_classes(cohort.labels[np.isin(cohort.y, unknown)])
         raise CohortError(
-            f"The model does not know the label {labels}. "
-            f"Its classes are: {listed(model.classes)}. Rename the labels to match, or remove those rows."
+            f"The model does not know the label {labels}, and this may be another name for one of its "
+            f"classes: {listed(model.classes)}. Rename the labels to match. If it is a new disease, validate "
+            "those rows alone."
         )
-    return np.array(places)[cohort.y]
+    named = may_be_named(cohort.y, len(places), cohort.patients)
+    names = {code: str(cohort.classes[code]) if named[code] else RARE for code in unknown}
+    unseen = list(dict.fromkeys(names.values()))
+    for code, name in names.items():
+        places[code] = len(model.classes) + unseen.index(name)
+    return np.array(places)[cohort.y], unseen
+
+
+def _compared(model: FittedModel, cohort: Cohort, y: Ints, seed: int) -> dict[str, Compared]:
+    """A compared column has no frozen cut-offs, so the cohort's other patients set each patient's."""
+    if not cohort.comparators:
+        return {}
+    cohort = replace(cohort, y=y)
+    budget = model.describe().budget
+    folds = folds_within(cohort, np.arange(len(y)), COMPARATOR_FOLDS, seed)
+    sides = [] if budget is None else budget_sides(cohort, model.questions, budget, None)
+    budgets = [budget and fold_budget(budget, sides, fold) for fold in folds]
+    order = np.argsort(np.concatenate([fold.test for fold in folds]))
+    return {
+        name: Compared(each.scores[order], each.directions[order], each.outcomes[order])
+        for name, each in compare_columns(cohort, model.questions.healthy, folds, budgets).items()
+    }

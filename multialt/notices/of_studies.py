@@ -38,5 +38,27 @@ WORDINGS = {
         "The model learnt from this very cohort (about {share:.0%} of its training rows are here), so the "
         "figures flatter it. Remove them."
     ),
-    "broken-budget": Wording("The budget for {rate} is broken for {places:list 6}."),
+    "not-adapted": Wording(
+        "At {sites:list 10}, a class has too few patients to adapt to. Some or all there were judged by the "
+        "other sites' cut-offs."
+    ),
+    "late-classes": Wording(
+        "The earliest models had never seen {classes:list 10}, and judged those patients all the same."
+    ),
+    "unseen-classes": Wording(
+        "The model never saw {classes:list 10}. Those patients count as sick, and its budget does not cover "
+        "them. If that is only another spelling of a label that it knows, correct it."
+    ),
+    "many-guarded": Wording("{share:.0%} of the patients could not be judged: {causes}."),
+    "copied-alternatives": Wording(
+        "The alternatives {names:list} are copies of each other on held-out patients, so one hypothesis "
+        "has several votes. Remove all but one, or make them differ."
+    ),
+    "equation-withheld": Wording(
+        "The model's equation is not given: it has as many terms as there were patients, so it could give "
+        "their rows away. Keep fewer measurements with 'features' or 'select'."
+    ),
+    "broken-missed": Wording("The budget for missed patients is broken for {places:list 6}."),
+    "broken-ruled-out": Wording("The budget for ruling out is broken for {places:list 6}."),
+    "broken-false-alarms": Wording("The budget for false alarms is broken for {places:list 6}."),
 }

@@ -4,50 +4,32 @@ from collections import defaultdict
 from typing import Any
 
 from multialt.errors import listed
-from multialt.evaluation.description import FEWEST_SHOWN, MOST_DESCRIBED
+from multialt.evaluation.description import MOST_DESCRIBED
+from multialt.evaluation.disclosure import FEWEST_SHOWN
 from multialt.evaluation.summary import Summary
 from multialt.report.tables import Cell, Table
-from multialt.report.wording import THOUSANDTHS, count, number, plain_number
-
-
-def flow(summary: Summary) -> Table:
-    """From the rows that were read to their outcomes."""
-    rows, table = summary["rows"], summary["table"]
-    steps = {
-        "Rows read": rows + summary["unlabelled_rows"],
-        "Left out, with no label": summary["unlabelled_rows"],
-    }
-    steps["Analysed" + f", of {summary['patients']:,} patients" * (summary["patients"] < rows)] = rows
-    if summary["judged"]["rows"] < rows:
-        steps["Only learnt from, as the first in time"] = rows - summary["judged"]["rows"]
-    names = {
-        "sick": "Diagnosis named" if summary["healthy"] is None else "Called sick",
-        "needs-exam": "Referred",
-    }
-    names |= {} if summary["healthy"] is None else {"healthy": "Called healthy"}
-    steps |= {
-        f"→ {name}": table["sick"][outcome] + table["healthy"][outcome] for outcome, name in names.items()
-    }
-    return Table(["Step", "Rows"], [[step, count(size)] for step, size in steps.items()])
+from multialt.report.voice import title_of, told
+from multialt.report.wording import THOUSANDTHS, number, plain_number
 
 
 def left_out(summary: Summary) -> str:
     reasons = defaultdict(list)
     for name, why in summary["left_out"].items():
         reasons[why].append(name)
-    return listed(f"{listed(names, 10)} ({why})" for why, names in reasons.items())
+    return listed(f"{listed(names, 10)} ({told(summary, why)})" for why, names in reasons.items())
 
 
 def baseline(summary: Summary) -> Table:
     rows, labels = list[list[str | Cell]](), list[str]()
     for each in summary["baseline"]:
+        title = title_of(summary, each["feature"])
         ends = [number(each["missing"]) if each["missing"] else "·", f"{each['difference']:.2f}"]
         if "quartiles" in each:
             labels = list(each["quartiles"])
-            rows.append([each["feature"], *map(_median, each["quartiles"].values()), *ends])
+            rows.append([title, *map(_median, each["quartiles"].values()), *ends])
         for category, by_class in each.get("categories", {}).items():
             labels = list(by_class)
-            rows.append([f"{each['feature']}: {category}", *map(_share, by_class.values()), *ends])
+            rows.append([f"{title}: {category}", *map(_share, by_class.values()), *ends])
             ends = ["", ""]
     classes = [f"{label} ({summary['classes'][label]:,})" for label in labels]
     return Table(["Measurement", *classes, "Blank", "Difference"], rows)
@@ -88,7 +70,11 @@ def shift(summary: Summary) -> Table:
         ["Measurement", "Shift", "Implausible or unseen", "Blank"],
         [
             [
-                Cell(each["feature"], flag="shifted" * each["shifted"], alarming=each["shifted"]),
+                Cell(
+                    title_of(summary, each["feature"]),
+                    flag="shifted" * each["shifted"],
+                    alarming=each["shifted"],
+                ),
                 number(each["difference"], "{:+.2f}"),
                 number(each["implausible"]),
                 number(each["missing"]),
@@ -100,7 +86,7 @@ def shift(summary: Summary) -> Table:
 
 def _median(quartiles: list[float] | None) -> Cell:
     if quartiles is None:
-        return Cell("–", f"under {FEWEST_SHOWN} values")
+        return Cell("–", f"fewer than {FEWEST_SHOWN}")
     low, middle, high = map(plain_number, quartiles)
     return Cell(middle, f"{low} to {high}")
 

@@ -9,6 +9,7 @@ from matplotlib.lines import Line2D
 from multialt.evaluation.summary import Summary
 from multialt.report import drawing
 from multialt.report.drawing import BLUE, GREY, INK, RED
+from multialt.report.voice import all_told
 
 _ENDS = {"sick": "^", "healthy": "v", "needs-exam": "o"}
 _LOOKS: dict[bool, dict[str, Any]] = {
@@ -38,7 +39,9 @@ def evidence_paths(summary: Summary) -> Axes:
         axes.plot(*end, color=look["color"], fillstyle=filling, markersize=4.5)
     if not differential:
         drawing.legend_above(
-            axes, [Line2D([], [], **look) for look in _LOOKS.values()], ["truly sick", "truly healthy"]
+            axes,
+            [Line2D([], [], **look) for look in _LOOKS.values()],
+            all_told(summary, ["truly sick", "truly healthy"]),
         )
     axes.locator_params("x", integer=True)
     return axes
@@ -46,7 +49,7 @@ def evidence_paths(summary: Summary) -> Axes:
 
 def cost_curve(summary: Summary) -> Axes:
     paths = summary["sequential"]
-    axes = drawing.new_axes("Mean cost, of the full panel's price", "Referred", top=drawing.legend_room(3, 3))
+    axes = drawing.new_axes("Mean cost, of the full panel's price", "Referred", top=drawing.legend_room(3))
     full, curve = paths["full_panel"], paths["curve"]
     points = np.array([[each["cost"] / (full["price"] or 1), each["referred"]] for each in [full, *curve]])
     handles = [
@@ -54,7 +57,7 @@ def cost_curve(summary: Summary) -> Axes:
         *axes.plot(*points[1:].T, ".-", color=BLUE, clip_on=False),
         *axes.plot(*points[0], "s", color=INK, clip_on=False),
     ]
-    drawing.legend_above(axes, handles, ["as evaluated", "giving up sooner", "every result"], 3)
+    drawing.legend_above(axes, handles, ["as evaluated", "giving up sooner", "every result"])
     axes.set(xlim=(0, 1), ylim=(0, 1))
     drawing.in_percent(axes.xaxis, axes.yaxis)
     return axes

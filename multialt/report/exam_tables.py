@@ -1,29 +1,31 @@
-"""Words and tables on the exams of a sequential model, from the `sequential` part of a summary."""
+"""The tables on the exams of a sequential model."""
 
 from multialt.evaluation.summary import Summary
-from multialt.report.tables import Table
+from multialt.report.tables import Cell, Table, cell, rate_names
+from multialt.report.voice import title_of, told
 
 _MOST_TESTS = 20
 _OUTCOMES = ("sick", "needs-exam", "healthy")
 
 
-def path_lines(paths: Summary) -> list[str]:
-    """Say in a few lines what the paths cost."""
-    full = paths["full_panel"]
-    lines = [
-        f"Mean cost {paths['cost']:,.2f}, {paths['share']:.0%} of the full panel's {full['price']:,.2f}, for "
-        f"{paths['tests']:.1f} tests; {paths['referred']:.1%} referred.",
-        f"With every result in the cohort ({full['tests']:.1f} tests, {full['cost']:,.2f}), the vote refers "
-        f"{full['referred']:.1%}.",
+def textbook(summary: Summary) -> Table:
+    """The model beside the textbook's ways to order tests."""
+    paths, rates = summary["sequential"], rate_names(summary)
+    ways = {"The sequential model": summary | {key: paths[key] for key in ("tests", "cost")}}
+    names = {
+        "wald": "Wald's bounds" if len(summary["classes"]) == 2 else "Wald's bounds, in Reed's form",
+        "tree": "Sequential tree",
+    }
+    ways |= {name: paths["textbook"][key] for key, name in names.items() if key in paths["textbook"]}
+    rows: list[list[str | Cell]] = [
+        [name, f"{each['cost']:,.2f}", f"{each['tests']:.1f}", *(cell(each[key]) for key in rates)]
+        for name, each in ways.items()
     ]
-    if paths["forced"]:
-        lines.append(
-            f"{paths['forced']:.1%} of the patients had a forced decision, outside the error budget."
-        )
-    return lines
+    return Table(["Ordering", "Mean cost", "Tests", *rates.values()], rows)
 
 
-def giving_up(paths: Summary) -> Table:
+def giving_up(summary: Summary) -> Table:
+    paths = summary["sequential"]
     full, points = paths["full_panel"], _distinct(paths["curve"])
     names = [f"min_chance {each['min_chance']:g}{', as evaluated' * (each is points[0])}" for each in points]
     return Table(
@@ -44,30 +46,30 @@ def _distinct(curve: list[dict[str, float]]) -> list[dict[str, float]]:
     return [each for last, each in zip([{}, *curve], curve, strict=False) if last.get("cost") != each["cost"]]
 
 
-def usual_paths(paths: Summary) -> Table:
+def usual_paths(summary: Summary) -> Table:
     return Table(
-        ["Tests, in order", "Patients", "Cost", *(f"Ends {outcome}" for outcome in _OUTCOMES)],
+        ["Tests, in order", told(summary, "Patients"), "Cost", *(f"Ends {outcome}" for outcome in _OUTCOMES)],
         [
             [
-                each["path"] or "(none)",
+                " > ".join(title_of(summary, test) for test in each["tests"]) or "(none)",
                 f"{each['share']:.1%}",
                 f"{each['cost']:,.2f}",
                 *(f"{each['outcomes'][outcome]:.0%}" for outcome in _OUTCOMES),
             ]
-            for each in paths["paths"]
+            for each in summary["sequential"]["paths"]
         ],
     )
 
 
-def tests_ordered(paths: Summary) -> Table:
+def tests_ordered(summary: Summary) -> Table:
     return Table(
         ["Test", "Price alone", "Ordered for"],
         [
             [
-                each["test"],
+                title_of(summary, each["test"]),
                 f"{each['price']:,.2f}",
                 f"{each['ordered']:.0%}" if each["price"] else "already known",
             ]
-            for each in paths["prices"][:_MOST_TESTS]
+            for each in summary["sequential"]["prices"][:_MOST_TESTS]
         ],
     )

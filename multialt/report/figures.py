@@ -1,6 +1,7 @@
 """The report's figures, drawn from the summary alone."""
 
 import functools
+import textwrap
 from collections.abc import Callable, Iterator, Sequence
 from typing import Any
 
@@ -13,7 +14,11 @@ from multialt.report import drawing
 from multialt.report.captions import captions
 from multialt.report.drawing import BLUE, COLOURS, DASHES, GREEN, GREY, INK, RED, YELLOW, Picture
 from multialt.report.exam_figures import cost_curve, evidence_paths
+from multialt.report.flow_figure import flow
+from multialt.report.manuscript import MANUSCRIPT_FIGURES
+from multialt.report.site_figure import site_forest
 from multialt.report.tables import systems
+from multialt.report.voice import is_vote, title_of, told
 from multialt.report.wording import rate
 
 _MOST_IMPORTANT, _MOST_AGREEING = 15, 16
@@ -22,15 +27,17 @@ _MOST_IMPORTANT, _MOST_AGREEING = 15, 16
 def pictures(summary: Summary) -> dict[str, Picture]:
     """Every figure that this summary has the numbers for, by name."""
     plans: dict[str, tuple[str, Callable[[Summary], Axes], object]] = {
+        "flow": ("Flow of patients", flow, True),
         "evidence": ("Evidence by true class", _evidence, True),
         "roc": ("ROC curve", _roc, summary["roc"]["sensitivity"]),
         "calibration": ("Calibration", _calibration, True),
         "decision-curve": ("Decision curve", _decision_curve, "decision_curve" in summary),
         "budget": ("Referrals against budget", _budget, summary["trade_off"]),
+        "by-site": ("Each site", site_forest, summary.get("sites")),
         "hierarchy": (
             "The hierarchy and each voter's skill",
             _hierarchy,
-            summary["auc"]["value"] is not None,
+            is_vote(summary) and summary["auc"]["value"] is not None,
         ),
         "agreement": ("Agreement", _agreement, len(summary["alternatives"]) > 1),
         "projection": ("Fisher projection", _projection, summary.get("projection")),
@@ -40,7 +47,13 @@ def pictures(summary: Summary) -> dict[str, Picture]:
     }
     words = captions(summary)
     return {
-        name: drawing.picture(name, title, words[name], functools.partial(draw, summary))
+        name: drawing.picture(
+            name,
+            told(summary, title),
+            words[name],
+            functools.partial(draw, summary),
+            name in MANUSCRIPT_FIGURES,
+        )
         for name, (title, draw, wanted) in plans.items()
         if wanted
     }
@@ -65,7 +78,7 @@ def _histograms(x_label: str, sides: dict[str, tuple[list[float], list[float]]])
 
 def _evidence(summary: Summary) -> Axes:
     found = summary["evidence"]
-    sides = {name: (shares, found["edges"]) for name, shares in found["shares"].items()}
+    sides = {told(summary, name): (shares, found["edges"]) for name, shares in found["shares"].items()}
     axes = _histograms("Evidence (log likelihood ratio)", sides)
     cutoffs = [*found["low"], *found["high"]]
     ends = min([found["edges"][0], *cutoffs]) - 0.2, max([found["edges"][-1], *cutoffs]) + 0.2
@@ -114,10 +127,13 @@ def _calibration(summary: Summary) -> Axes:
         if differential
         else ("Probability of being sick", "Share truly sick")
     )
-    axes, points = _square(*labels), summary["calibration"]["curve"]
+    axes, points = (
+        _square(told(summary, labels[0]), told(summary, labels[1])),
+        summary["calibration"]["curve"],
+    )
     x, (value, low, high) = (
         [each["predicted"] for each in points],
-        _ends([each["observed"] for each in points]),
+        drawing.ends_of([each["observed"] for each in points]),
     )
     axes.vlines(x, low, high, colors=BLUE, linewidth=1, alpha=0.6)
     axes.plot(x, value, "o-", color=BLUE, markersize=4, linewidth=1.2)
@@ -130,13 +146,13 @@ def _decision_curve(summary: Summary) -> Axes:
         "probability": "by probability",
         "sick": "if called sick",
         "sick_or_referred": "if sick or referred",
-        "everyone": "everyone",
+        "everyone": "always",
     }
-    axes = drawing.new_axes("Risk at which one would treat", "Net benefit", top=drawing.legend_room(4))
+    axes = drawing.new_axes("Risk at which one would act", "Net benefit", top=drawing.legend_room(4))
     lines = _lines(axes, found["thresholds"], {key: found[key] for key in names})
     axes.axhline(0, color=GREY, linewidth=0.8)
     axes.set(xlim=(0, 1), ylim=(-0.1 * top, 1.05 * top))
-    drawing.legend_above(axes, lines, [f"treat {name}" for name in names.values()])
+    drawing.legend_above(axes, lines, [told(summary, f"act {name}") for name in names.values()])
     drawing.in_percent(axes.xaxis)
     return axes
 
@@ -149,7 +165,7 @@ def _budget(summary: Summary) -> Axes:
         equal = [each for each in points if each["max_false_alarms"] == each["max_missed"]]
         curves = {f"false alarms at {rate(model['max_false_alarms'])}": own, "both budgets equal": equal}
     what = "ruling out" if summary["healthy"] is None else "missed patients"
-    axes = drawing.new_axes(f"Budget for {what}", "Referred", top=drawing.legend_room(2))
+    axes = drawing.new_axes(told(summary, f"Budget for {what}"), "Referred", top=drawing.legend_room(2))
     x = [each["max_missed"] for each in own]
     lines = _lines(axes, x, {name: [each["referred"] for each in curve] for name, curve in curves.items()})
     axes.plot(
@@ -162,12 +178,8 @@ def _budget(summary: Summary) -> Axes:
     return axes
 
 
-def _ends(measures: Sequence[Measure]) -> Any:
-    return np.array([[each[key] for each in measures] for key in ("value", "low", "high")], dtype=float)
-
-
 def _forest(axes: Axes, measures: Sequence[Measure], reference: float) -> Axes:
-    value, low, high = _ends(measures)
+    value, low, high = drawing.ends_of(measures)
     axes.axvline(reference, color=GREY, linewidth=0.8, linestyle=":")
     axes.hlines(range(len(value)), low, high, colors=BLUE, linewidth=1.4)
     axes.plot(value, range(len(value)), "o", color=BLUE, markersize=5)
@@ -188,7 +200,7 @@ def _hierarchy(summary: Summary) -> Axes:
     _walk(summary["hierarchy"], 0, rows, 1)
     shares = [f"{node['share']:.0%}" if node["share"] else "no skill" for node, _, _ in rows]
     labels = [
-        (f"{drawing.short(node['name'].rpartition('.')[2], 20)} ({share})", depth)
+        (drawing.wrapped(f"{node['name'].rpartition('.')[2]} ({share})"), depth)
         for (node, _, depth), share in zip(rows, shares, strict=True)
     ]
     labels, found = [("the ensemble", 0), *labels], systems(summary)
@@ -196,7 +208,9 @@ def _hierarchy(summary: Summary) -> Axes:
     if "logistic" in summary:
         labels.append(("logistic regression", 0))
         measures.append(summary["logistic"]["auc"])
-    axes = drawing.row_axes("AUC", [" " * max(len(text) + 2 * depth for text, depth in labels)] * len(labels))
+    left, height = drawing.room_for([textwrap.indent(text, "  " * depth) for text, depth in labels])
+    axes = drawing.new_axes("AUC", height=height, left=left)
+    drawing.name_rows(axes, [""] * len(labels))
     across = (
         axes.figure.transSubfigure + axes.transAxes.inverted()
     )  # the tree is laid out from the figure's edge
@@ -231,9 +245,7 @@ def _agreement(summary: Summary) -> Axes:
     names = summary["agreement"]["names"][:_MOST_AGREEING]
     pairs = np.array(summary["agreement"]["pairs"], dtype=float)[: len(names), : len(names)]
     pairs[np.triu_indices(len(names))] = np.nan
-    axes = drawing.row_axes(
-        "", [f"{drawing.short(name, 20)}  {place}" for place, name in enumerate(names, 1)], bottom=0.3
-    )
+    axes = drawing.row_axes("", [f"{name}  {place}" for place, name in enumerate(names, 1)], bottom=0.3)
     edges = np.arange(len(names) + 1) - 0.5
     axes.pcolormesh(
         edges, edges, np.ma.masked_invalid(pairs), cmap="Blues", vmin=0.5, vmax=1.45, edgecolors="white"
@@ -279,5 +291,5 @@ def _ellipses(classes: list[dict[str, Any]]) -> Iterator[Any]:
 
 def _importance(summary: Summary) -> Axes:
     shown = summary["importance"][:_MOST_IMPORTANT]
-    axes = drawing.row_axes("Rise in the Brier score", [each["feature"] for each in shown])
+    axes = drawing.row_axes("Rise in the Brier score", [title_of(summary, each["feature"]) for each in shown])
     return _forest(axes, [each["brier_rise"] for each in shown], 0)

@@ -6,7 +6,6 @@ from typing import Any
 import pandas as pd
 
 from multialt.evaluation.summary import Summary
-from multialt.report.tables import systems
 
 _MEASURES = (
     "missed",
@@ -28,7 +27,16 @@ def frames(summary: Summary) -> dict[str, pd.DataFrame]:
     """Every table that the summary has rows for, by name. A measure is three columns: x, x_low and x_high."""
     measures = dict(_measures({key: summary[key] for key in _MEASURES if key in summary}))
     agreement, own = summary["agreement"], ("auc", "missed", "false_alarms", "referred")
-    rivals = systems(summary) | {"(the ensemble)": {key: summary[key] for key in own}}
+    rivals = {
+        "(the ensemble)": {key: summary[key] for key in own},
+        **summary["alternatives"],
+        **summary["blocks"],
+    }
+    if "logistic" in summary:
+        rivals["(logistic regression)"] = summary["logistic"]
+    sites = {name: each | each["calibration"] for name, each in summary.get("sites", {}).items()}
+    for each in sites.values():
+        del each["calibration"]
     subgroups = [
         {"column": column, "level": level} | each
         for column, levels in summary["subgroups"].items()
@@ -38,13 +46,15 @@ def frames(summary: Summary) -> dict[str, pd.DataFrame]:
         "table": pd.DataFrame(summary["patient_table"]).rename_axis(index="outcome", columns="truth"),
         "measures": pd.DataFrame.from_dict(measures, orient="index").rename_axis("measure"),
         "predictive_values": _frame(summary["predictive_values"], "prevalence"),
-        "alternatives": _frame([{"name": name} | each for name, each in rivals.items()], "name"),
+        "alternatives": _by_name(rivals, "name"),
+        "comparators": _by_name(summary["comparators"], "column"),
+        "sites": _by_name(sites, "site"),
+        "unseen": _by_name(summary["unseen"], "class"),
+        "referred_for": _frame(summary["referred_for"], "feature"),
         "agreement": pd.DataFrame(agreement["pairs"], agreement["names"], agreement["names"], dtype=float),
         "trade_off": _frame(summary["trade_off"]),
         "subgroups": _frame(subgroups, "column", "level"),
-        "diseases": _frame(
-            [{"disease": name} | each for name, each in summary.get("diseases", {}).items()], "disease"
-        ),
+        "diseases": _by_name(summary.get("diseases", {}), "disease"),
         "confusion": pd.DataFrame.from_dict(summary.get("confusion", {}), orient="index").rename_axis(
             "truth"
         ),
@@ -54,6 +64,7 @@ def frames(summary: Summary) -> dict[str, pd.DataFrame]:
         "odds_ratios": _frame(summary.get("odds_ratios", {}).get("terms", []), "name"),
         "shift": _frame(summary.get("shift", []), "feature"),
         "exams": _frame(summary.get("sequential", {}).get("prices", []), "test"),
+        "textbook": _by_name(summary.get("sequential", {}).get("textbook", {}), "ordering"),
         "paths": pd.json_normalize(summary.get("sequential", {}).get("paths", [])),
     }
     return {name: frame for name, frame in found.items() if len(frame)}
@@ -68,6 +79,10 @@ def _measures(tree: Mapping[str, Any], prefix: str = "") -> Iterator[tuple[str, 
 def _frame(records: list[dict[str, Any]], *index: str) -> pd.DataFrame:
     frame = pd.DataFrame([dict(_columns(record)) for record in records])
     return frame.set_index(list(index)) if index and records else frame
+
+
+def _by_name(records: dict[str, dict[str, Any]], index: str) -> pd.DataFrame:
+    return _frame([{index: name} | each for name, each in records.items()], index)
 
 
 def _columns(record: dict[str, Any]) -> Iterator[tuple[str, Any]]:

@@ -16,16 +16,20 @@ from multialt.evaluation.summary import Summary
 from multialt.files import PathLike, refuse_foreign, refuse_overwriting, replacing
 from multialt.report import page, wording
 from multialt.report.frames import frames
+from multialt.report.manuscript import is_unedited, manuscript
 from multialt.tables.writing import write_table
 
 SUMMARY, PATIENTS, REPORT = "summary.json", "patients.csv", "report.html"
+MANUSCRIPT = "manuscript.docx"
 _OUR_MARKS = {SUMMARY: [b'"scheme"'], PATIENTS: [b"truth", b"likelihood_ratio"], REPORT: [b"multialt"]}
 FIGURES = (
+    "flow",
     "evidence",
     "roc",
     "calibration",
     "decision-curve",
     "budget",
+    "by-site",
     "hierarchy",
     "agreement",
     "projection",
@@ -62,7 +66,7 @@ class Result:
         return frames(self.summary)
 
     def write(self, out: PathLike) -> Path:
-        """Write summary.json, patients.csv, report.html and figures/, and return the report's path.
+        """Write the report, the manuscript, the summary, the patients and the figures. Return the first.
 
         No file is replaced until all are whole.
         """
@@ -75,10 +79,12 @@ class Result:
             json.dumps(self.summary, indent=1, allow_nan=False, ensure_ascii=False) + "\n"
         )
         texts[folder / REPORT] = page.report_page(self.summary, drawn)
+        contents = {path: text.encode(errors="backslashreplace") for path, text in texts.items()}
+        contents[folder / MANUSCRIPT] = manuscript(self.summary, drawn)
         with ExitStack() as drafts:
-            for path, text in texts.items():
+            for path, content in contents.items():
                 stream = drafts.enter_context(replacing(path))
-                stream.write(text.encode(errors="backslashreplace"))
+                stream.write(content)
                 stream.flush()
             write_table([self.patients], folder / PATIENTS)
         for name in set(FIGURES) - set(drawn):  # an earlier run's figure would pass for this one's
@@ -86,7 +92,10 @@ class Result:
         return folder / REPORT
 
     def __repr__(self) -> str:
-        warnings = [f"Warning: {warning}" for warning in self.summary["warnings"]]
+        warnings = [
+            f"Warning: {warning}"
+            for warning in [*self.summary["warnings"], *wording.fit_warnings(self.summary)]
+        ]
         return "\n".join([*wording.answer(self.summary), *warnings])
 
     def _repr_html_(self) -> str:
@@ -100,12 +109,17 @@ def check_folder(out: PathLike, inputs: Iterable[PathLike | None]) -> Path:
     if not nearest.is_dir() or not os.access(nearest, os.W_OK):
         problem = "cannot be written to" if nearest.is_dir() else "is a file"
         raise OutputError(f"Cannot write in {out}: {nearest} {problem}. Choose another --out.")
-    outputs = [folder / name for name in (SUMMARY, PATIENTS, REPORT)] + [
+    outputs = [folder / name for name in (SUMMARY, PATIENTS, REPORT, MANUSCRIPT)] + [
         _figure(folder, name) for name in FIGURES
     ]
     refuse_overwriting(outputs, inputs)
     for name, marks in _OUR_MARKS.items():
         refuse_foreign(folder / name, marks)
+    if (folder / MANUSCRIPT).is_file() and not is_unedited(folder / MANUSCRIPT):
+        raise OutputError(
+            f"{folder / MANUSCRIPT} has been edited or is not an earlier result, and would be overwritten. "
+            "Rename it, or choose another --out."
+        )
     return folder
 
 

@@ -6,10 +6,25 @@ from typing import Any
 from multialt.evaluation.intervals import Measure
 from multialt.evaluation.outcomes import BROKEN, WITHIN
 from multialt.evaluation.summary import Summary
-from multialt.report.wording import POINTS, THOUSANDTHS, count, estimate, interval, number, rate
+from multialt.report.voice import all_told, is_vote, model_name, title_of, told
+from multialt.report.wording import (
+    PERCENT,
+    POINTS,
+    RATIO,
+    SIGNED,
+    THOUSANDTHS,
+    count,
+    interval,
+    number,
+    rate,
+)
 
-_RATIO, _SIGNED = "{:,.2f}", "{:+.3f}"
-FULL_PANEL = "The ensemble's figures are at the end of each path. The others had the full panel of tests."
+FULL_PANEL = (
+    "The sequential model's figures are at the end of each path. The others had the full panel of tests."
+)
+UNGUARDED = (
+    "An alternative has no guard of its own here, only the vote's, so it may refer fewer than it would alone."
+)
 _SHOWN = ("sick", "needs-exam", "healthy")
 
 
@@ -23,7 +38,8 @@ class Cell:
     alarming: bool = False
 
     def __str__(self) -> str:
-        return self.text + f" ({self.detail})" * bool(self.detail) + f" {self.flag}" * bool(self.flag)
+        detail = f"({self.detail})" if self.detail else ""
+        return " ".join(filter(None, [self.text, detail, self.flag]))
 
 
 @dataclass(frozen=True)
@@ -53,21 +69,21 @@ def outcomes(summary: Summary) -> Table:
     if summary["healthy"] is None:
         kinds = {"named rightly": "named_rightly", "needs-exam": "referred", "named wrongly": "named_wrongly"}
         return Table(
-            ["Outcome", "Patients", "Share"],
+            all_told(summary, ["Outcome", "Patients", "Share"]),
             [
-                [name, count(summary[key]["value"] * summary["patients"]), cell(summary[key])]
+                [name, count(summary[key]["value"] * summary["judged"]["patients"]), cell(summary[key])]
                 for name, key in kinds.items()
             ],
         )
     table, rows = summary["patient_table"], list[list[str | Cell]]()
     for outcome in _SHOWN:
         ratio = summary["likelihood_ratios"][outcome]
-        shown = cell(ratio, "{:.3f}" if (ratio["low"] or 1) < 0.1 else _RATIO)
+        shown = cell(ratio, "{:.3f}" if (ratio["low"] or 1) < 0.1 else RATIO)
         if ratio.get("informative") is False:
             shown = Cell(shown.text, shown.detail, "may tell nothing", alarming=outcome != "needs-exam")
         rows.append([outcome, count(table["sick"][outcome]), count(table["healthy"][outcome]), shown])
     totals = [f"Truly {truth} ({count(sum(table[truth].values()))})" for truth in ("sick", "healthy")]
-    return Table(["Outcome", *totals, "Likelihood ratio"], rows)
+    return Table(all_told(summary, ["Outcome", *totals, "Likelihood ratio"]), rows)
 
 
 def rate_names(summary: Summary) -> dict[str, str]:
@@ -91,7 +107,7 @@ def budget(summary: Summary) -> Table:
 def promises(summary: Summary) -> Table:
     """What the described model's cut-offs rest on."""
     return Table(
-        ["Rate", "Among", "Patients", "Budget", "95% upper bound"],
+        all_told(summary, ["Rate", "Among", "Patients", "Budget", "95% upper bound"]),
         [
             [
                 each["rate"].replace("_", " "),
@@ -114,7 +130,7 @@ def accuracy(summary: Summary) -> Table:
         "referred_as_healthy": "Referrals counted as healthy",
     }
     rows: list[list[str | Cell]] = [
-        [name, cell(summary["sensitivity"][way]), cell(summary["specificity"][way])]
+        [told(summary, name), cell(summary["sensitivity"][way]), cell(summary["specificity"][way])]
         for way, name in ways.items()
     ]
     return Table(["Counting", "Sensitivity", "Specificity"], rows)
@@ -128,9 +144,8 @@ def predictive_values(summary: Summary) -> Table:
         ]
         for source, each in zip(("the cohort's", "as stated"), summary["predictive_values"], strict=False)
     ]
-    return Table(
-        ["Prevalence", "Sick, if called sick", "Healthy, if called healthy", "Sick, if referred"], rows
-    )
+    header = ["Prevalence", "Sick, if called sick", "Healthy, if called healthy", "Sick, if referred"]
+    return Table(all_told(summary, header), rows)
 
 
 def probabilities(summary: Summary) -> Table:
@@ -140,34 +155,41 @@ def probabilities(summary: Summary) -> Table:
         [
             ["AUC", "1", cell(summary["auc"], THOUSANDTHS)],
             ["Brier score", "0", cell(summary["brier"], THOUSANDTHS)],
-            ["Calibration slope", "1", cell(calibration["slope"], _RATIO)],
-            ["Calibration intercept", "0", cell(calibration["intercept"], _RATIO)],
+            ["Calibration slope", "1", cell(calibration["slope"], RATIO)],
+            ["Calibration intercept", "0", cell(calibration["intercept"], RATIO)],
         ],
     )
 
 
 def systems(summary: Summary) -> dict[str, dict[str, Any]]:
-    """The ensemble, its members and the baseline. Brackets keep our names apart from any alternative's."""
-    baseline = {"(logistic regression)": summary["logistic"]} if "logistic" in summary else {}
-    return {"(the ensemble)": summary, **summary["alternatives"], **summary["blocks"], **baseline}
+    """The model, its members and the baseline. Brackets keep our names apart from any alternative's."""
+    found = {f"({model_name(summary)})": summary}
+    if is_vote(summary) or "sequential" in summary:
+        found |= summary["alternatives"] | summary["blocks"]
+    if "logistic" in summary:
+        found["(logistic regression)"] = summary["logistic"]
+    return found
 
 
 def rivals(summary: Summary) -> Table:
-    """Each alternative beside the ensemble, without intervals."""
+    """Each alternative and compared column beside the model, without intervals."""
     names = rate_names(summary)
+    compared = {
+        f"{title_of(summary, name)} (compared)": each for name, each in summary["comparators"].items()
+    }
     return Table(
         ["Alternative", "AUC", *names.values()],
         [
             [name, number(each["auc"]["value"], THOUSANDTHS), *(number(each[key]["value"]) for key in names)]
-            for name, each in systems(summary).items()
+            for name, each in (systems(summary) | compared).items()
         ],
     )
 
 
 def differences(summary: Summary) -> Table:
-    """Each alternative less the ensemble, and less the baseline, with paired intervals."""
-    columns = [("auc_minus_ensemble", "AUC", _SIGNED)]
-    columns += [("auc_minus_logistic", "AUC, from logistic", _SIGNED)] * ("logistic" in summary)
+    """Each alternative less the model, and less the baseline, with paired intervals."""
+    columns = [("auc_minus_ensemble", "AUC", SIGNED)]
+    columns += [("auc_minus_logistic", "AUC, from logistic", SIGNED)] * ("logistic" in summary)
     columns += [("referred_minus_ensemble", "Points referred", POINTS)]
     return Table(
         ["Alternative", *(title for _, title, _ in columns)],
@@ -178,18 +200,50 @@ def differences(summary: Summary) -> Table:
     )
 
 
-def earns_its_keep(summary: Summary) -> str:
-    """One sentence on the ensemble against logistic regression, or nothing if they cannot be compared."""
-    if "logistic" not in summary or summary["logistic"]["auc_minus_ensemble"]["value"] is None:
-        return ""
-    gain, more = (
-        _reversed(summary["logistic"][key]) for key in ("auc_minus_ensemble", "referred_minus_ensemble")
+def comparators(summary: Summary) -> Table:
+    """The model and each compared column, with intervals, and each column less the model."""
+    names = rate_names(summary)
+
+    def measured(each: dict[str, Any]) -> list[str | Cell]:
+        return [cell(each["auc"], THOUSANDTHS), *(cell(each[key]) for key in names)]
+
+    rows = [[f"({model_name(summary)})", *measured(summary), "–", "–"]]
+    for name, each in summary["comparators"].items():
+        notes = [
+            told(summary, f"sick if {each['sicker_if']}") if each["sicker_if"] else "no steady direction"
+        ]
+        if each["blank"]["value"]:
+            notes.append(f"{number(each['blank']['value'])} blank")
+        less = cell(each["auc_minus_ensemble"], SIGNED), cell(each["referred_minus_ensemble"], POINTS)
+        rows.append([Cell(title_of(summary, name), ", ".join(notes)), *measured(each), *less])
+    return Table(
+        ["Column", "AUC", *names.values(), "AUC less the model's", "Points referred, less its"], rows
     )
-    verdict = "higher" if gain["low"] > 0 else "lower" if gain["high"] < 0 else "not measurably different"
-    sent = "more" if more["low"] > 0 else "fewer" if more["high"] < 0 else "about as many"
-    return (
-        f"Against plain logistic regression, the ensemble's AUC is {verdict}: {estimate(gain, _SIGNED)}. "
-        f"It refers {sent} patients: {estimate(more, POINTS)} percentage points."
+
+
+def unseen(summary: Summary) -> Table:
+    """What became of the patients whose class the model does not know."""
+    names = {"healthy": "Called healthy", "needs-exam": "Referred", "sick": "Called sick"}
+    if summary["healthy"] is None:
+        names = {"needs-exam": "Referred", "sick": "Given another diagnosis"}
+    rows: list[list[str | Cell]] = [
+        [label, count(each["sick"]["patients"]), *(cell(each[key]) for key in names)]
+        for label, each in summary["unseen"].items()
+    ]
+    return Table(all_told(summary, ["Class", "Patients", *names.values()]), rows)
+
+
+def sites(summary: Summary) -> Table:
+    rows = [
+        [
+            *_rates_of(summary, name, each),
+            _or_dash(each["auc"], THOUSANDTHS),
+            *(_or_dash(each["calibration"][key], RATIO) for key in ("slope", "intercept")),
+        ]
+        for name, each in summary["sites"].items()
+    ]
+    return Table(
+        ["Site", *rate_names(summary).values(), "AUC", "Calibration slope", "Calibration intercept"], rows
     )
 
 
@@ -212,20 +266,24 @@ def trade_off(summary: Summary) -> Table:
 
 
 def subgroups(summary: Summary) -> Table:
-    names, rows = rate_names(summary), list[list[str | Cell]]()
+    """Every subgroup but the sites, which have a table of their own."""
+    rows: list[list[str | Cell]] = []
     for column, levels in summary["subgroups"].items():
-        rows.append([column])
-        for level, each in levels.items():
-            sides = zip(("missed", "false_alarms"), ("sick", "healthy"), strict=True)
-            sizes = ", ".join(f"{count(each[key].get('patients', 0))} {truth}" for key, truth in sides)
-            sizes = f"{count(each['referred']['patients'])} patients" if summary["healthy"] is None else sizes
-            rows.append(
-                [
-                    Cell(level, sizes),
-                    *(cell(each[key]) if each[key]["value"] is not None else "–" for key in names),
-                ]
-            )
-    return Table(["Subgroup", *names.values()], rows)
+        if levels and column != summary.get("site_column"):
+            rows.append([title_of(summary, column)])
+            rows += [_rates_of(summary, level, each) for level, each in levels.items()]
+    return Table(["Subgroup", *rate_names(summary).values()], rows)
+
+
+def _rates_of(summary: Summary, name: str, measured: dict[str, Any]) -> list[str | Cell]:
+    """A subgroup's name over its size, and its rates."""
+    sick, healthy = (count(measured[key].get("patients", 0)) for key in ("missed", "false_alarms"))
+    size = f"{sick} patients" if summary["healthy"] is None else f"{sick} sick, {healthy} healthy"
+    return [Cell(name, told(summary, size)), *(_or_dash(measured[key]) for key in rate_names(summary))]
+
+
+def _or_dash(measure: Measure, form: str = PERCENT) -> str | Cell:
+    return "–" if measure["value"] is None else cell(measure, form)
 
 
 def diseases(summary: Summary) -> Table:
@@ -233,13 +291,13 @@ def diseases(summary: Summary) -> Table:
     names |= {"ruled_out": "Ruled out", "named": "Named rightly", "referred": "Referred"}
     rows: list[list[str | Cell]] = [
         [
-            Cell(disease, f"{count(each['referred'].get('patients', 0))} patients"),
+            Cell(disease, told(summary, f"{count(each['referred'].get('patients', 0))} patients")),
             *(cell(each[key]) for key in names),
             cell(each["auc"], THOUSANDTHS),
         ]
         for disease, each in summary.get("diseases", {}).items()
     ]
-    return Table(["Disease", *names.values(), "AUC"], rows)
+    return Table(all_told(summary, ["Disease", *names.values(), "AUC"]), rows)
 
 
 def confusion(summary: Summary) -> Table:
@@ -248,8 +306,11 @@ def confusion(summary: Summary) -> Table:
     answers = list(summary["confusion"][truths[0]])
     return Table(
         [
-            "Truth ↓, diagnosis →",
-            *(str(truths.index(each) + 1) if each in truths else each.strip("()") for each in answers),
+            told(summary, "Truth ↓, diagnosis →"),
+            *(
+                str(truths.index(each) + 1) if each in truths else told(summary, each.strip("()"))
+                for each in answers
+            ),
         ],
         [
             [f"{place}. {truth}", *(count(each) if each else "·" for each in row.values())]
@@ -261,10 +322,8 @@ def confusion(summary: Summary) -> Table:
 def candidates(summary: Summary) -> Table:
     sizes = summary["candidates"]["sizes"]
     rows: list[list[str | Cell]] = [
-        [size, count(each), number(each / summary["patients"])] for size, each in sizes.items() if each
+        [size, count(each), number(each / summary["judged"]["patients"])]
+        for size, each in sizes.items()
+        if each
     ]
-    return Table(["Diseases left", "Patients", "Share"], rows)
-
-
-def _reversed(difference: Measure) -> Measure:
-    return {"value": -difference["value"], "low": -difference["high"], "high": -difference["low"]}
+    return Table(all_told(summary, ["Diseases left", "Patients", "Share"]), rows)

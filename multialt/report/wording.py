@@ -1,10 +1,17 @@
-"""Numbers as text, and the answer in three sentences."""
+"""Numbers as text, and the answer in a few sentences."""
 
+from collections.abc import Iterator
+
+from multialt.errors import listed
 from multialt.evaluation.intervals import Measure
 from multialt.evaluation.outcomes import ABOVE, BROKEN
 from multialt.evaluation.summary import Summary
+from multialt.report.voice import capitalised, counted, told
 
 PERCENT, POINTS, THOUSANDTHS = "{:.1%}", "{:+.1%} points", "{:.3f}"
+RATIO = "{:,.2f}"
+SIGNED = "{:+.3f}"
+_MOST_UNSEEN = 5
 RESEARCH_ONLY = "multialt is a research tool, not an approved medical device."
 
 
@@ -47,22 +54,38 @@ def estimate(measure: Measure, form: str = PERCENT) -> str:
     return f"undefined: {measure['why']}"
 
 
+def heading(summary: Summary) -> str:
+    kind = "Validation" if summary["scheme"] == "validation" else "Evaluation"
+    return f"{kind}: {summary['rerun']['config'].get('data', {}).get('path', summary['target'])}"
+
+
 def answer(summary: Summary) -> list[str]:
-    """How many were decided, how often wrongly, and whether that keeps the budget."""
+    """How many were decided, how often wrongly, and whether that keeps the budget, everywhere and for all."""
     referred = summary["referred"]["value"]
-    who = _who(summary)
     if referred == 1:
-        return [
-            f"Of {who}, none could be decided: all were referred for a further exam.",
+        cause = "The cohort is too small for this budget, or the measurements say too little."
+        if summary["referred_by_guards"]["value"] > 0.5:
+            cause = (
+                "Most had an implausible, unseen or blank value, or a shifted one: check units and spellings."
+            )
+        elif summary["model"]["max_missed"] is None:
+            cause = "The rule found nothing certain enough."
+        sentences = [
+            f"Of {_who(summary)}, none could be decided: all were referred for a further exam.",
             "So no error was made, and nothing was gained.",
-            "Most had an implausible, unseen or blank value, so check the units and spellings."
-            if summary["referred_by_guards"]["value"] > 0.5
-            else "The cohort is too small for this budget, or the measurements say too little.",
+            cause,
         ]
+        return [told(summary, sentence) for sentence in sentences]
     decided = (
-        f"Of {who}, {1 - referred:.0%} were decided and {referred:.0%} were referred for a further exam."
+        f"Of {_who(summary)}, {_percent(1 - referred)} were decided and {_percent(referred)} were "
+        "referred for a further exam."
     )
-    return [decided, _errors(summary), _verdict(summary)]
+    return [told(summary, decided), _errors(summary), _verdict(summary), *_sites(summary), *_unseen(summary)]
+
+
+def fit_warnings(summary: Summary) -> list[str]:
+    """What a frozen model says of its own cohort, marked so that nobody takes it for a result."""
+    return [f"From the model's fit, not from this cohort: {warning}" for warning in summary["fit_warnings"]]
 
 
 def design(summary: Summary) -> str:
@@ -70,18 +93,25 @@ def design(summary: Summary) -> str:
     if summary["scheme"] == "validation":
         return "validation of a frozen model"
     if summary["scheme"] == "leave-one-site-out":
-        return f"leave-one-site-out cross-validation over {summary['folds']} sites"
+        adapted = ", adapting to each" if summary["adapted_to_sites"] else ""
+        return f"leave-one-site-out cross-validation over {summary['folds']} sites{adapted}"
     if summary["scheme"] == "forward-in-time":
-        return f"forward validation over {summary['folds']} stretches of time"
+        stretches = f"{summary['folds']} stretches" if summary["folds"] > 1 else "one stretch"
+        return f"forward validation over {stretches} of time"
     repeated = f", repeated {summary['repeats']} times" if summary["repeats"] > 1 else ""
     grouped = ", grouped by patient" if summary["patients"] < summary["rows"] else ""
-    return f"stratified {summary['folds']}-fold cross-validation{grouped}{repeated}"
+    return told(summary, f"stratified {summary['folds']}-fold cross-validation{grouped}{repeated}")
+
+
+def _percent(share: float) -> str:
+    """A whole percentage, unless that would turn a few into none or nearly all into all."""
+    return f"{share:.1%}" if 0 < min(share, 1 - share) <= 0.005 else f"{share:.0%}"
 
 
 def _who(summary: Summary) -> str:
     patients = summary["patients"]
     if summary["scheme"] == "validation":
-        return f"{patients:,} patients in this cohort"
+        return f"{counted(patients, 'patient')} in this cohort"
     if summary["scheme"] == "forward-in-time":
         judged = summary["judged"]["patients"]
         return (
@@ -94,13 +124,14 @@ def _who(summary: Summary) -> str:
 def _errors(summary: Summary) -> str:
     missed, alarms = summary["missed"], summary["false_alarms"]
     if summary["healthy"] is None:
-        return (
+        return told(
+            summary,
             f"The right diagnosis was named for {number(summary['named_rightly']['value'])} of all patients "
             f"and a wrong one for {number(summary['named_wrongly']['value'])}; the true one was ruled out "
-            f"for {number(missed['value'])} (95% interval {interval(missed)})."
+            f"for {number(missed['value'])} (95% interval {interval(missed)}).",
         )
     first, second = _wrongly(summary, missed, "sick", "healthy"), _wrongly(summary, alarms, "healthy", "sick")
-    return f"{first[0].upper()}{first[1:]}, and {second}."
+    return told(summary, f"{capitalised(first)}, and {second}.")
 
 
 def _wrongly(summary: Summary, errors: Measure, truth: str, said: str) -> str:
@@ -111,10 +142,45 @@ def _wrongly(summary: Summary, errors: Measure, truth: str, said: str) -> str:
     return f"{number(errors['value'])} of the {truth} were called {said} (95% interval {interval(errors)})"
 
 
-def _verdict(summary: Summary) -> str:
+def _budgeted(summary: Summary, measured: Summary) -> dict[str, Measure]:
+    """The error rates, of the whole or of a part, that have a budget."""
     first = "wrongly ruled out" if summary["healthy"] is None else "missed"
-    rates = {first: summary["missed"], "false alarms": summary["false_alarms"]}
-    rates = {name: each for name, each in rates.items() if "budget" in each}
+    rates = {first: measured["missed"], "false alarms": measured["false_alarms"]}
+    return {name: each for name, each in rates.items() if "budget" in each}
+
+
+def _at_sites(summary: Summary, verdict: str) -> list[str]:
+    found = []
+    for site, measured in summary.get("sites", {}).items():
+        rates = _budgeted(summary, measured).items()
+        if over := [f"{number(each['value'])} {name}" for name, each in rates if each["verdict"] == verdict]:
+            found.append(f"{site} ({' and '.join(over)})")
+    return found
+
+
+def _sites(summary: Summary) -> Iterator[str]:
+    if broken := _at_sites(summary, BROKEN):
+        yield f"The budget is broken at {listed(broken, 6)}."
+    if above := _at_sites(summary, ABOVE):
+        yield f"It is exceeded at {listed(above, 6)}, by no more than chance could explain."
+
+
+def _unseen(summary: Summary) -> Iterator[str]:
+    for label, outcomes in list(summary["unseen"].items())[:_MOST_UNSEEN]:
+        patients = round(outcomes["healthy"]["patients"])
+        cleared, referred, named = (
+            count(outcomes[each]["value"] * patients) for each in ("healthy", "needs-exam", "sick")
+        )
+        fates = f"{cleared} called healthy, {referred} referred and {named} called sick"
+        if summary["healthy"] is None:
+            fates = f"{referred} referred and {named} given another diagnosis"
+        yield told(
+            summary, f"The model never saw {{label}} ({counted(patients, 'patient')}): {fates}.", label=label
+        )
+
+
+def _verdict(summary: Summary) -> str:
+    rates = _budgeted(summary, summary)
     if not rates:
         return f"The rule '{summary['model']['rule']}' keeps no error budget, so nothing limits these rates."
 
@@ -126,9 +192,11 @@ def _verdict(summary: Summary) -> str:
     if above := [name for name, each in rates.items() if each["verdict"] == ABOVE]:
         return f"That is above the budget of {budgets(above)}, though by no more than chance could explain."
     within = f"That is within the budget of {budgets(list(rates))}"
+    if _at_sites(summary, BROKEN):
+        return f"{within} overall, but not at every site."
     ratios = summary["likelihood_ratios"]
     if blind := [f"'{name}'" for name in ("healthy", "sick") if ratios[name].get("informative") is False]:
         return f"{within}, but the outcome {' or '.join(blind)} is not shown to carry any information."
     if any(each["high"] > each["budget"] for each in rates.values()):
-        return f"{within}, though with this many patients the true rates could be above it."
+        return f"{within}, though in a cohort of this size the true rates could be above it."
     return f"{within}, even at the top of the intervals."

@@ -64,6 +64,15 @@ def test_validate_needs_only_the_model_and_the_cohort(tmp_path):
     assert "Shift since training" in (tmp_path / "out/report.html").read_text()
 
 
+def test_both_commands_compare_a_column():
+    evaluation = run("evaluate", "cohort.csv", *DATA, "--compare", "x0", "--out", "out")
+    run("fit", "cohort.csv", *DATA, "--out", "model")
+    validation = run("validate", "model", "outside.csv", "--compare", "x0", "--out", "out")
+    for done in (evaluation, validation):
+        assert re.search(r"x0 \(compared\) +0\.[89]", done.stdout)
+        assert "Against x0, the ensemble's AUC" in done.stdout
+
+
 def test_a_mistake_exits_2_and_writes_nothing(tmp_path):
     done = run("evaluate", "cohort.csv", "--target", "truth", "--out", "out", status=2)
     assert "Say which class is healthy" in done.stderr

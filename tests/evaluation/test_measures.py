@@ -227,3 +227,12 @@ def test_intervals_cover_the_truth(most_rows):
             covered[name].append(found[name]["low"] <= truth <= found[name]["high"])
     coverage = {name: np.mean(hits) for name, hits in covered.items()}
     assert all(0.915 <= each <= 0.99 for each in coverage.values()), coverage
+
+
+def test_the_interval_that_is_shown_is_the_one_that_decides():
+    for total in range(1, 40):
+        for count in range(total + 1):
+            rate = outcomes.against_budget(wilson(count, total), 0.05)
+            assert (rate["verdict"] == "broken") == (rate["low"] > 0.05)
+    rate = outcomes.against_budget(wilson(2, 6), 0.05)
+    assert (rate["low"], rate["high"]) == pytest.approx(tuple(stats.binomtest(2, 6).proportion_ci()))

@@ -73,7 +73,7 @@ def test_a_rival_is_what_it_would_be_alone(table, result, alone):
 
 
 def test_a_budget_broken_in_a_subgroup_is_flagged_and_cutoffs_by_mends_it(table, result):
-    assert list(result.summary["subgroups"]) == ["sex"]
+    assert list(result.summary["subgroups"]) == ["sex", "age"]
     assert result.summary["subgroups"]["sex"]["f"]["missed"]["verdict"] == "broken"
     assert any("broken for sex = f" in warning for warning in result.summary["warnings"])
     mended = evaluated(table, cutoffs_by="sex", subgroups=["age"]).summary["subgroups"]

@@ -95,3 +95,16 @@ def test_a_few_patients_who_each_have_both_classes_can_be_evaluated(patients):
     assert summary["folds"] == min(patients, 5)
     assert summary["auc"]["value"] > 0.75
     assert summary["referred"]["value"] == 1
+
+
+@pytest.mark.parametrize("first", ["well", "other"])
+def test_a_disease_that_comes_late_is_judged_by_models_that_never_saw_it(first, tmp_path):
+    table = dated({first: 200, "ill": 150, "zoster": 40})
+    table.loc[table["truth"] == "zoster", "day"] = 190 + np.arange(40) % 10
+    result = evaluated(table, time="day", out=tmp_path)
+    late = result.patients.query("truth == 'zoster'")
+    assert result.summary["judged"]["rows"] > 300
+    assert late["outcome"].notna().all()
+    assert result.summary["diseases"]["zoster"]["named"]["value"] == 0
+    assert result.summary["diseases"]["ill"]["auc"]["value"] > 0.9
+    assert "never seen zoster" in repr(result)

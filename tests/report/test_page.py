@@ -10,7 +10,7 @@ from multialt.report import wording
 from multialt.report.result import FIGURES
 from tests.evaluation.cohorts import evaluated, made_up
 
-USUAL_FIGURES = [name for name in FIGURES if not name.startswith("sequential")]
+USUAL_FIGURES = [name for name in FIGURES if not name.startswith(("sequential", "by-site"))]
 MARKUP = "<img src=x onerror=alert(1)>"
 
 
@@ -41,7 +41,7 @@ def test_it_opens_offline_with_no_error_and_fits_a_phone(written, page):
     ]
     assert page.locator("figure svg").count() == len(USUAL_FIGURES)
     assert page.locator("img, script").count() == 0
-    assert page.locator("#cohort").get_by_text(MARKUP).count() == 1
+    assert page.locator("#cohort table").get_by_text(MARKUP).count() == 1
     assert page.locator("#importance svg").get_by_text("$x^$").count() == 1
     for width in (1200, 360):
         page.set_viewport_size({"width": width, "height": 800})
