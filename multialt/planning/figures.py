@@ -15,6 +15,7 @@ from multialt.planning.wording import panel_of
 from multialt.report import drawing
 from multialt.report.drawing import BLUE, GREEN, GREY, INK, RED, Picture
 from multialt.report.tables import rate_names
+from multialt.report.voice import told
 
 _STYLES: dict[str, dict[str, Any]] = {
     "referred": {"color": BLUE, "marker": "o", "linestyle": "-"},
@@ -42,7 +43,9 @@ def pictures(summary: Summary) -> dict[str, Picture]:
         learning += " The hatched part was not measured: it is extrapolated, and its bars are a rough range."
     drawn = [
         drawing.picture("panels", "Fewer measurements", caption, functools.partial(_panels, summary)),
-        drawing.picture("learning", "More patients", learning, functools.partial(_learning, summary)),
+        drawing.picture(
+            "learning", told(summary, "More patients"), learning, functools.partial(_learning, summary)
+        ),
     ]
     return {each.name: each for each in drawn}
 
@@ -53,7 +56,7 @@ def _panels(summary: Summary) -> Axes:
     key = "price_in_folds" if is_priced else "size"
     places = [row[key] for row in rows]
     names = rate_names(summary)
-    upper, lower = _stacked("Price for one patient" if is_priced else "Measurements", len(names))
+    upper, lower = _stacked(summary, "Price for one patient" if is_priced else "Measurements", len(names))
     lines = [_curve(upper, places, rows, name) for name in names]
     _curve(lower, places, rows, "auc")
     drawing.legend_above(upper, lines, list(names.values()))
@@ -74,7 +77,7 @@ def _panels(summary: Summary) -> Axes:
 def _learning(summary: Summary) -> Axes:
     measured = [point for point in summary["sizes"] if not point["extrapolated"]]
     guessed = [point for point in summary["sizes"] if point["extrapolated"]]
-    upper, lower = _stacked("Patients learnt from", 1)
+    upper, lower = _stacked(summary, "Patients learnt from", 1)
     places = [point["patients"] for point in measured]
     lines = [_curve(upper, places, measured, "referred")]
     _curve(lower, places, measured, "auc")
@@ -91,7 +94,8 @@ def _learning(summary: Summary) -> Axes:
     return upper
 
 
-def _stacked(x_label: str, entries: int) -> tuple[Axes, Axes]:
+def _stacked(summary: Summary, x_label: str, entries: int) -> tuple[Axes, Axes]:
+    x_label = told(summary, x_label)
     top = drawing.legend_room(entries)
     lower = drawing.new_axes(
         x_label, "AUC", height=_AUC_HEIGHT, top=_GAP + _RATES_HEIGHT + top, bottom=_BOTTOM
@@ -101,7 +105,7 @@ def _stacked(x_label: str, entries: int) -> tuple[Axes, Axes]:
     upper = lower.figure.add_axes(
         (box.x0, box.y1 + _GAP * inch, box.width, _RATES_HEIGHT * inch), sharex=lower
     )
-    upper.set_ylabel("Patients")
+    upper.set_ylabel(told(summary, "Patients"))
     upper.yaxis.set_label_coords(lower.yaxis.label.get_position()[0], 0.5)
     upper.tick_params(labelbottom=False)
     upper.locator_params(axis="y", nbins=5, steps=[1, 2, 5, 10])

@@ -80,7 +80,7 @@ class PlanResult:
     def _rendered(self, name: str, **values: Any) -> str:
         """Fill one of our templates, which may use the report's parts and style."""
         source = (resources.files("multialt.planning") / "templates" / name).read_text(encoding="utf-8")
-        template = page._environment().from_string(source)
+        template = page._environment(self.summary["subject"]).from_string(source)
         return template.render(s=self.summary, plan_tables=tables, plan_wording=wording, **values)
 
 

@@ -12,6 +12,7 @@ from multialt.planning.panels import Row
 from multialt.planning.wording import price
 from multialt.report.frames import _frame
 from multialt.report.tables import Cell, Table, cell, rate_names
+from multialt.report.voice import told
 from multialt.report.wording import THOUSANDTHS, rate
 
 Cells = list[str | Cell]
@@ -50,7 +51,7 @@ def diseases(summary: Summary) -> Table:
     shown.append(summary["panels"][-1])
     missed = rate_names(summary)["missed"]
     return Table(
-        ["Disease", *(f"{missed} with {row['size']:,}" for row in shown)],
+        [told(summary, "Disease"), *(f"{missed} with {row['size']:,}" for row in shown)],
         [[name, *(_rate(row["diseases"][name]) for row in shown)] for name in shown[0]["diseases"]],
     )
 
@@ -76,7 +77,7 @@ def sizes(summary: Summary) -> Table:
         elif point["too_few_for_budget"]:
             patients = replace(patients, flag="too few for the budget")
         rows.append([patients, cell(point["referred"]), cell(point["auc"], THOUSANDTHS)])
-    return Table(["Patients learnt from", "Referred", "AUC"], rows)
+    return Table([told(summary, "Patients learnt from"), "Referred", "AUC"], rows)
 
 
 def needed(summary: Summary) -> Table:
@@ -90,7 +91,7 @@ def needed(summary: Summary) -> Table:
     }
     rows: list[Cells] = []
     for key, budget in found["budgets"].items():
-        rows.append([f"{names[key]} under {rate(budget)}: {among[key]}"])
+        rows.append([f"{names[key]} under {rate(budget)}: {told(summary, among[key])}"])
         rows += [
             [
                 Cell(rate(design["true_rate"]), flag="as measured here" if design["measured"] else ""),

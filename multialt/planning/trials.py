@@ -7,23 +7,14 @@ from typing import NamedTuple
 import numpy as np
 import pandas as pd
 
-from multialt.arrays import Ints, groups_of, patients_by_class
+from multialt.arrays import Ints, groups_of
 from multialt.cohort.cohort import Cohort
 from multialt.config.sections import DEFAULT_RULE
 from multialt.config.settings import Config
 from multialt.ensemble.scorers import Progress
 from multialt.errors import CohortError, ConfigError, MultialtError
-from multialt.evaluation.crossvalidation import _is_barred
-from multialt.evaluation.folds import (
-    Fold,
-    Plan,
-    Side,
-    budget_sides,
-    drawn_folds,
-    fold_budget,
-    site_folds,
-    time_folds,
-)
+from multialt.evaluation.crossvalidation import _adapts_to_sites, _is_barred, _of_classes, _planned
+from multialt.evaluation.folds import Fold, Plan, Side, budget_sides, fold_budget, learnable_classes
 from multialt.evaluation.held_out import Examiner, HeldOut, Verdicts, joined
 from multialt.evaluation.study import Scheme
 from multialt.evaluation.workers import Workers
@@ -45,7 +36,6 @@ TIGHTENED = 0.5
 _LARGEST_AIM = 64
 _PARTS = 8
 _SMALLER_SHARES = (1, 2, 4, 6)  # of those parts
-_LEAST_TO_LEARN = 2
 
 
 class Trial(NamedTuple):
@@ -109,6 +99,7 @@ class _Work:
 
     config: Config
     cohort: Cohort
+    questions: Questions
     unseen: set[str]
     budget: Budget | None
     sides: list[Side]
@@ -131,7 +122,10 @@ class _Work:
         names = cohort.schema.names
         if trial.size < len(names):
             cohort = cohort.of_columns(np.flatnonzero(pd.Index(names).isin(order[: trial.size])))
-        training = cohort.subset(_share_of(cohort, fold, trial.parts, self.config.evaluation.seed))
+        known = learnable_classes(cohort, fold.train)
+        training = _of_classes(
+            cohort, _share_of(cohort, fold, trial.parts, self.config.evaluation.seed), known
+        )
         config = narrowed(self.config, self.unseen | (set(names) - set(training.schema.names)))
         tightened = []
         if self.budget is not None:
@@ -140,7 +134,11 @@ class _Work:
         model = fit_model(training, config)
         encoded = model.schema.recode(cohort.encoded.take(fold.test), cohort.schema)
         examiner = Examiner(model, budgets=tightened)
-        held = examiner.examine(encoded, fold.test, cohort.y[fold.test], fold.patients[fold.test], number)
+        y = cohort.y[fold.test]
+        own_y = np.where(np.isin(y, known), known.searchsorted(y), len(known))
+        held = examiner.examine(encoded, fold.test, own_y, fold.patients[fold.test], number)
+        if len(known) < len(cohort.classes):
+            held = held.widened(y, model.questions, self.questions)
         learnt_from = training.patients.max() + 1
         return Tried(_without_rivals(held), np.array([learnt_from]), np.array([_is_barred(model)]))
 
@@ -152,10 +150,14 @@ def run_trials(cohort: Cohort, config: Config, workers: Workers, progress: Progr
     budget = None
     if config.decision.rule == DEFAULT_RULE:
         budget = BudgetedMajority(**config.decision.rule_and_options()[1]).budget
+    if _adapts_to_sites(cohort, config, budget):
+        raise ConfigError("A plan does not adapt to each site. Leave out cutoffs_by, or name a measurement.")
     seen = seen_by_the_model(cohort, config)
     names = seen.schema.names
     prices = None if config.sequential.costs is None else Prices.read(config.sequential.costs, names)
-    scheme, plan, sides = _folds(seen, questions, budget, config)
+    sides = [] if budget is None else budget_sides(seen, questions, budget, config.decision.cutoffs_by)
+    scheme, plan = _planned(seen, questions, sides, config)
+    stretched = sides if scheme == "cross-validation" else []
 
     first = always_in(seen, config)
     sizes = panel_sizes(len(names), least=len(first) + 1)
@@ -174,7 +176,9 @@ def run_trials(cohort: Cohort, config: Config, workers: Workers, progress: Progr
     trials += [Trial(len(names), parts) for parts in _learnable_shares(seen, plan, config.evaluation.seed)]
     folds = len(plan.folds)
     unseen = set(cohort.schema.names) - set(names)
-    work = _Work(config, seen, unseen, budget, sides, workers.threads_each(len(trials) * folds))
+    work = _Work(
+        config, seen, questions, unseen, budget, stretched, workers.threads_each(len(trials) * folds)
+    )
     tasks = [
         functools.partial(work.attempt, trial, number, fold, fold_orders[number])
         for trial in trials
@@ -197,18 +201,6 @@ def panel_sizes(measurements: int, least: int = 1) -> list[int]:
     return [*(size for size in sizes if size < measurements), measurements]
 
 
-def _folds(
-    cohort: Cohort, questions: Questions, budget: Budget | None, config: Config
-) -> tuple[Scheme, Plan, list[Side]]:
-    """The folds of an evaluation, and the sides for whose sake their budget may be stretched."""
-    sides = [] if budget is None else budget_sides(cohort, questions, budget, config.decision.cutoffs_by)
-    if cohort.order is not None:
-        return "forward-in-time", time_folds(cohort, cohort.order, sides, config.evaluation), []
-    if cohort.sites is not None:
-        return "leave-one-site-out", site_folds(cohort, cohort.sites, config.evaluation), []
-    return "cross-validation", drawn_folds(cohort, questions, sides, config), sides
-
-
 def _share_of(cohort: Cohort, fold: Fold, parts: int, seed: int) -> Ints:
     """The training rows of whole patients, each class in proportion. A larger share holds the smaller."""
     rows = fold.train
@@ -218,8 +210,8 @@ def _share_of(cohort: Cohort, fold: Fold, parts: int, seed: int) -> Ints:
 def _learnable_shares(cohort: Cohort, plan: Plan, seed: int) -> list[int]:
     def is_learnable(fold: Fold, parts: int) -> bool:
         rows = _share_of(cohort, fold, parts, seed)
-        counts = patients_by_class(cohort.y[rows], groups_of(cohort.groups, rows))
-        return len(rows) < len(fold.train) and np.sum(counts >= _LEAST_TO_LEARN) == len(cohort.classes)
+        known = learnable_classes(cohort, fold.train)
+        return len(rows) < len(fold.train) and len(learnable_classes(cohort, rows)) == len(known)
 
     return [parts for parts in _SMALLER_SHARES if all(is_learnable(fold, parts) for fold in plan.folds)]
 

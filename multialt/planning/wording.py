@@ -4,6 +4,7 @@ from multialt.errors import listed
 from multialt.evaluation.outcomes import BROKEN
 from multialt.evaluation.summary import Summary
 from multialt.planning.panels import Row, error_rates
+from multialt.report.voice import told
 from multialt.report.wording import THOUSANDTHS, estimate, number, rate
 
 _MOST_NAMED = 25
@@ -11,11 +12,31 @@ _MOST_NAMED = 25
 
 def answer(summary: Summary) -> dict[str, str]:
     """Each question, and its answer."""
-    return {
+    templates = {
         "Which measurements?": " ".join(_panel(summary)),
         "Would more patients help?": _learning(summary),
         "How many to show that the budget is kept?": " ".join(_needed(summary)),
     }
+    texts = _users_texts(summary)
+    return {told(summary, question): told(summary, reply, **texts) for question, reply in templates.items()}
+
+
+def _users_texts(summary: Summary) -> dict[str, str]:
+    """What the sentences leave places for, so that it is never reworded."""
+    members = [each["measurement"] for each in summary["choices"] if each["in_panel"]]
+    lacking = summary["needed"]["lacking_to_learn"] if summary["needed"] else {}
+    return {
+        "members": listed(members, _MOST_NAMED),
+        "unsteady": listed(_unsteady(summary), 5),
+        "lacking": listed(f"{count:,} more of '{label}'" for label, count in lacking.items()),
+        "cutoffs_by": summary["cutoffs_by"],
+        "rule": summary["rule"],
+    }
+
+
+def _unsteady(summary: Summary) -> list[str]:
+    folds = summary["folds"] * summary["repeats"]
+    return [c["measurement"] for c in summary["choices"] if c["in_panel"] and 2 * c["folds"] <= folds]
 
 
 def panel_of(summary: Summary, key: str = "recommended") -> Row | None:
@@ -82,7 +103,7 @@ def _breaks_budget(row: Row) -> bool:
 def _smaller_panel(summary: Summary, chosen: Row, full: Row) -> list[str]:
     said = [
         f"{chosen['size']:,} of the {full['size']:,} {'is' if chosen['size'] == 1 else 'are'} about as good "
-        f"as all: {listed(chosen['measurements'], _MOST_NAMED)}.",
+        "as all: {members}.",
         f"A panel of that size refers {_referred(chosen)} of patients against {_referred(full)}, with an AUC "
         f"of {_auc(chosen)} against {_auc(full)}.",
     ]
@@ -98,10 +119,8 @@ def _smaller_panel(summary: Summary, chosen: Row, full: Row) -> list[str]:
         doubts.append(f"lose up to {less:.3f} of AUC")
     if doubts:
         said.append(f"With this many patients, it could truly {' or '.join(doubts)}.")
-    folds = summary["folds"] * summary["repeats"]
-    unsteady = [c["measurement"] for c in summary["choices"] if c["in_panel"] and 2 * c["folds"] <= folds]
-    if unsteady:
-        said.append(f"The list is not settled: at most half of the folds chose {listed(unsteady, 5)}.")
+    if _unsteady(summary):
+        said.append("The list is not settled: at most half of the folds chose {unsteady}.")
     return said
 
 
@@ -131,7 +150,7 @@ def _learning(summary: Summary) -> str:
 def _needed(summary: Summary) -> list[str]:
     needed = summary["needed"]
     if needed is None:
-        return [f"The rule '{summary['rule']}' keeps no error budget, so there is none to show."]
+        return ["The rule '{rule}' keeps no error budget, so there is none to show."]
     if needed["to_enrol"] is None:
         return ["No number of patients can show that an error rate is 0. Set budgets above it."]
     has_healthy = summary["healthy"] is not None
@@ -140,7 +159,7 @@ def _needed(summary: Summary) -> list[str]:
     if has_healthy:
         who += f" and {needed['healthy']:,} healthy ones"
     if summary["cutoffs_by"] is not None:
-        who += f" in each subgroup of {summary['cutoffs_by']}"
+        who += " in each subgroup of {cutoffs_by}"
     else:
         mix = "this cohort's mix" if summary["prevalence"] is None else "the stated prevalence"
         who += f", which at {mix} means enrolling about {needed['to_enrol']:,}"
@@ -155,9 +174,8 @@ def _needed(summary: Summary) -> list[str]:
     if (chosen := panel_of(summary)) is None:
         return [*said, "On these measurements, such a study is not worth starting."]
     advice = "A model spends the budget that it is given, so fit it with that half"
-    if lacking := needed["lacking_to_learn"]:
-        more = listed(f"{count:,} more of '{label}'" for label, count in lacking.items())
-        return [*said, f"{advice}. Such cut-offs need more patients to learn from: at least {more}."]
+    if needed["lacking_to_learn"]:
+        return [*said, f"{advice}. Such cut-offs need more patients to learn from: at least {{lacking}}."]
     referred = number(chosen["referred_if_tightened"]["value"])
     return [*said, f"{advice}: the recommended panel then refers {referred}."]
 

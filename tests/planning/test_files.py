@@ -1,6 +1,7 @@
 """The command, the page, and the YAML that fits the panel."""
 
 import json
+import re
 
 import numpy as np
 import pandas as pd
@@ -109,6 +110,13 @@ def test_the_page_fits_a_phone_and_keeps_names_as_text(browser, tmp_path):
     page = browser.new_page(viewport={"width": 360, "height": 700})
     page.goto(report.as_uri())
     assert name in page.inner_text("#answer")
-    assert "extrapolated" in page.inner_text("#patients")
+    assert "extrapolated" in page.inner_text("#sizes")
     assert page.evaluate("document.scripts.length") == 0
     assert page.evaluate("document.documentElement.scrollWidth") <= 360
+
+
+def test_a_plan_for_machines_keeps_only_the_users_own_patients(tmp_path):
+    table = made_up({"well": 80, "a": 60, "b": 30}, gap=3).rename(columns={"x0": "{patient} x"})
+    page = planned(table, subject="machine").write(tmp_path).read_text()
+    assert "{patient} x" in page
+    assert not re.search("patient|disease", page.replace("{patient} x", ""), re.IGNORECASE)

@@ -12,6 +12,8 @@ from tests.planning.plans import TABLE, planned
 
 VISITS = pd.concat([TABLE, TABLE.assign(x0=TABLE["x0"] + 0.1)]).rename_axis("who").reset_index()
 SITES = TABLE.assign(site=np.arange(len(TABLE)) % 3)
+LATE_DISEASE = made_up({"well": 120, "a": 100, "b": 30})
+LATE_DISEASE["day"] = np.where(LATE_DISEASE["truth"] == "b", 200 + LATE_DISEASE.index / 5, LATE_DISEASE.index)
 DESIGNS = {
     "plain": (TABLE, {}),
     "patients": (VISITS, {"id": "who"}),
@@ -51,6 +53,7 @@ def test_nothing_is_chosen_or_fitted_with_a_held_out_patient(table, options, mon
     [
         *DESIGNS.values(),
         (TABLE, {"repeats": 2, "seed": 3, "confidence": 0.8}),
+        (LATE_DISEASE, {"time": "day"}),
         (TABLE, {"rule": "majority"}),
         (made_up({"well": 60, "a": 40, "b": 30}), {}),
         (made_up({"a": 40, "b": 40, "c": 30}), {}),
