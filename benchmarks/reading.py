@@ -12,7 +12,7 @@ from benchmarks.measuring import in_new_process, show
 
 _DISTINCT_ROWS = 20_000
 _SETUP = """
-import chardet, clevercsv, pandas as pd
+import chardet, pandas as pd
 from multialt.cohort.intake import Parts, read_cohort
 from multialt.cohort.reading import read_table
 """

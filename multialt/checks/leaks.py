@@ -15,6 +15,8 @@ _COPIES = 0.87
 _BLANKS_PREDICT = 0.3
 _MOST_PER_CLASS = 1_000
 _MOST_CLASSES = 8
+_PURE = 0.97  # of the rows with a flag that are of one class, and of that class's rows that have some flag
+_MOST_FLAGS = 8
 
 
 def label_leaks(values: Floats, schema: Schema, codes: Ints, classes: Labels) -> list[Notice]:
@@ -38,11 +40,40 @@ def label_leaks(values: Floats, schema: Schema, codes: Ints, classes: Labels) ->
         for place in np.flatnonzero(np.abs(own - rest) >= max(_BLANKS_PREDICT, chance)).tolist():
             shares = f"blank in {own[place]:.0%} of {quoted(classes[code])} and {rest[place]:.0%} of the rest"
             blanks.setdefault(place, f"{quoted(names[place])} ({shares})")
+    leaks = np.flatnonzero(votes >= 2)
+    flags = [] if len(leaks) else _flags_that_copy(values, codes)
     notices = [
-        Notice.of("leak", [names[place] for place in np.flatnonzero(votes >= 2)]),
+        Notice.of("leak", [names[place] for place in leaks]),
+        Notice.of("split-leak", [names[place] for place in flags]),
         Notice.of("telling-blanks", [names[place] for place in blanks], shares=list(blanks.values())),
     ]
     return [notice for notice in notices if notice.columns]
+
+
+def _flags_that_copy(values: Floats, codes: Ints) -> list[int]:
+    """Find a few two-valued columns, such as kinds of a disease, of which nobody in one class has any.
+
+    Nearly everybody else has one. Each must avoid that class beyond chance.
+    """
+    lowest = values == np.fmin.reduce(values)
+    highest = values == np.fmax.reduce(values)
+    places = np.flatnonzero(np.all(lowest | highest | np.isnan(values), axis=0))
+    flags = np.hstack([lowest[:, places], highest[:, places]])
+    raised = flags.sum(axis=0)
+    for code in np.argsort(-np.bincount(codes))[:_MOST_CLASSES]:
+        others = codes != code
+        hits = flags[others].sum(axis=0)
+        is_beyond_chance = others.mean() ** hits * flags.shape[1] < 0.05
+        telling = np.flatnonzero((hits >= _PURE * raised) & is_beyond_chance)
+        left = flags[others][:, telling]
+        chosen: list[int] = []
+        while left.any() and len(chosen) < _MOST_FLAGS:
+            best = left.sum(axis=0).argmax()
+            chosen.append(int(places[telling[best] % len(places)]))
+            left = left[~left[:, best]]
+            if len(left) <= (1 - _PURE) * others.sum() and len(chosen) > 1:
+                return sorted(chosen)
+    return []
 
 
 def _by_chance(inside: Bools, columns: int) -> float:

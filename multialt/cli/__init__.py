@@ -1,11 +1,15 @@
 """The command line: parse, call, show. Commands import the library only once they run."""
 
 import atexit
+import contextlib
+import errno
 import gc
 import io
 import os
 import signal
 import sys
+import threading
+from functools import partial
 from typing import Any
 
 import click
@@ -22,7 +26,24 @@ from multialt.cli.validate import validate
 from multialt.errors import MultialtError
 
 
+class _Terminated(KeyboardInterrupt):
+    """SIGTERM unwinds as Ctrl-C does, so that drafts are removed."""
+
+
+def _terminate(*_: object) -> None:
+    raise _Terminated
+
+
 class _Commands(click.Group):
+    def main(self, *args: Any, **kwargs: Any) -> Any:
+        try:
+            return super().main(*args, **kwargs)
+        except OSError as error:  # files have their own messages, so this is standard output
+            if error.errno not in (errno.ENOSPC, errno.EDQUOT, errno.EFBIG):
+                raise
+            click.echo(f"Error: Cannot write the output: {error.strerror}.", err=True)
+            os._exit(2)  # a normal exit would try to write it again
+
     def invoke(self, ctx: click.Context) -> Any:
         # The collector would otherwise walk the libraries over and over as they load, and again at the end.
         gc.set_threshold(100_000)
@@ -31,18 +52,24 @@ class _Commands(click.Group):
             sys.stdout.reconfigure(
                 encoding=None if sys.stdout.isatty() else "utf-8", errors="backslashreplace"
             )
+        if threading.current_thread() is threading.main_thread():
+            ctx.call_on_close(
+                partial(signal.signal, signal.SIGTERM, signal.signal(signal.SIGTERM, _terminate))
+            )
         try:
-            return super().invoke(ctx)
+            super().invoke(ctx)
+            sys.stdout.flush()
         except MultialtError as error:
             from multialt.cli.console import complain
 
             complain(str(error))
             ctx.exit(2)
-        except KeyboardInterrupt:
+        except KeyboardInterrupt as stop:
             click.echo("\nInterrupted.", err=True)
-            sys.stdout.flush()
+            with contextlib.suppress(OSError):
+                sys.stdout.flush()
             # Drafts are removed by now, and a normal exit would wait for the workers.
-            os._exit(128 + signal.SIGINT)
+            os._exit(128 + (signal.SIGTERM if isinstance(stop, _Terminated) else signal.SIGINT))
 
 
 @click.group(

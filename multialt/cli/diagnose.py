@@ -6,13 +6,14 @@ from typing import Any
 
 import click
 
-from multialt.cli.options import INPUT, OUTPUT_FILE, file_options
+from multialt.cli.options import INPUT, OUTPUT_FILE, file_options, force_option
 
 
 @click.command()
 @click.argument("model_file", metavar="MODEL", type=INPUT)
 @click.argument("patients", type=INPUT)
 @click.option("--out", type=OUTPUT_FILE, help="A .csv or .xlsx file. By default, CSV on standard output.")
+@force_option
 @click.option("--id", metavar="COLUMN", help="The column that names the patients, if not the cohort's.")
 @click.option("--explain", is_flag=True, help="Name the measurements that moved each outcome most.")
 @click.option(
@@ -24,6 +25,7 @@ def diagnose(
     model_file: Path,
     patients: Path,
     out: Path | None,
+    force: bool,
     id: str | None,
     explain: bool,
     unavailable: tuple[str, ...],
@@ -32,17 +34,19 @@ def diagnose(
 ) -> None:
     """Diagnose a file of patients with a saved model."""
     from multialt.cli import console
+    from multialt.cli.outputs import check_out, is_diagnoses
     from multialt.cli.telling import show_diagnosis
-    from multialt.files import refuse_overwriting
     from multialt.model.files import Asking, FileDiagnosis
     from multialt.store.model_file import open_model
     from multialt.tables.table import Request
     from multialt.tables.writing import write_table
 
-    refuse_overwriting([out] if out else [], [model_file, patients])
+    if out is not None:
+        check_out(out, [model_file, patients], is_diagnoses, force)
     model = open_model(model_file).model
     console.warn_of_broken_plugins()
-    request = Request(**{name: value for name, value in file.items() if value is not None})
+    given = {name: value for name, value in file.items() if value is not None}
+    request = Request(needed=[id] if id else [], **given)
     diagnosis = FileDiagnosis(
         model, patients, request, Asking(id, explain, unavailable, trust), console.notify
     )

@@ -26,6 +26,7 @@ def _together(*decorators: Callable[[Any], Any]) -> Callable[[Command], Command]
     return decorate
 
 
+force_option = click.option("--force", is_flag=True, help="Replace --out even if multialt did not write it.")
 file_options = _together(
     click.option("--sheet", metavar="NAME", help="The sheet of a workbook."),
     click.option("--encoding", metavar="NAME", help="The encoding of a text file, if the guess is wrong."),

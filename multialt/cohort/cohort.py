@@ -11,13 +11,13 @@ import pandas as pd
 from multialt.arrays import Floats, Ints, Labels, groups_of, patients_by_class
 from multialt.checks.leaks import label_leaks
 from multialt.checks.ranges import Ranges, find_ranges, suspect_cells
+from multialt.cohort.rare import schema_of
 from multialt.errors import CohortError, listed
 from multialt.notices import Notice
-from multialt.schema.cells import as_text
 from multialt.schema.columns import Cells
 from multialt.schema.encoded import Encoded
 from multialt.schema.labels import describe_classes
-from multialt.schema.schema import Column, Schema
+from multialt.schema.schema import Schema
 
 MOST_CLASSES = 100
 _MOST_SHOWN = 8
@@ -32,6 +32,7 @@ class Cohort:
     schema : Schema
         The usable measurements.
     encoded : Encoded
+        A category too rare to be learnt is NaN with a fault: a blank to learn from, and unseen when judged.
     classes : ndarray
         The labels, sorted, each in one spelling.
     y : ndarray
@@ -60,6 +61,8 @@ class Cohort:
         What was found and done in reading.
     dependence : list of Notice
         Which rows were found not to be independent. `groups` already holds them together.
+    declared : set of str
+        The columns whose categories are all learnt, however few patients have them.
     """
 
     schema: Schema
@@ -79,6 +82,7 @@ class Cohort:
     left_out: dict[str, str] = field(default_factory=dict)
     notices: list[Notice] = field(default_factory=list)
     dependence: list[Notice] = field(default_factory=list)
+    declared: frozenset[str] = frozenset()
 
     @property
     def values(self) -> Floats:
@@ -121,19 +125,16 @@ class Cohort:
     def subset(self, rows: Ints) -> "Cohort":
         """Some rows as a cohort of their own, which knows only their categories and their varying columns."""
         encoded = self.encoded.take(rows)
-        seen = list(map(_as_seen, self.schema.columns, encoded.values.T))
-        constants = [
-            column for column in seen if column.categories is not None and len(column.categories) == 1
-        ]
-        varying = [column for column in seen if column.categories is None or len(column.categories) > 1]
-        schema = Schema(varying, constants)
+        groups = groups_of(self.groups, rows)
+        schema = schema_of(self.schema.columns, list(encoded.values.T), groups, self.declared)
+        schema.constants += self.schema.constants
         if not schema.columns:
             raise CohortError("No column can be learnt from: each is the same in every row that has it.")
-        groups = groups_of(self.groups, rows)
         if groups is not None and groups.max() + 1 == len(rows):
             groups = None
+        encoded = schema.recode(encoded, self.schema)
         return Cohort(
-            schema, schema.recode(encoded, self.schema), self.classes, self.y[rows], groups, self.rows[rows]
+            schema, encoded, self.classes, self.y[rows], groups, self.rows[rows], declared=self.declared
         )
 
     def of_columns(self, places: Ints) -> "Cohort":
@@ -176,13 +177,3 @@ class Cohort:
         if self.unlabelled:
             parts.insert(0, f"{self.unlabelled:,} {'row' if self.unlabelled == 1 else 'rows'} with no label")
         return [*lines, f"Left out: {listed(parts, 2 * _MOST_SHOWN)}"] if parts else lines
-
-
-def _as_seen(column: Column, values: Floats) -> Column:
-    """The column as only these values show it. Numbers that do not vary become one category, or none."""
-    if column.categories is None and np.fmin.reduce(values) < np.fmax.reduce(values):
-        return column
-    seen = np.unique(values[~np.isnan(values)])
-    if column.categories is None:
-        return replace(column, categories=list(map(as_text, seen)))
-    return replace(column, categories=[column.categories[int(code)] for code in seen])

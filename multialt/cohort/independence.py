@@ -9,9 +9,12 @@ from multialt.arrays import Floats, Ints
 from multialt.checks.dependence import find_dependence
 from multialt.errors import CohortError, listed
 from multialt.notices import Notice
-from multialt.schema.cells import quoted
+from multialt.schema.cells import quoted, tidy
 from multialt.schema.numbers import read_numbers
 from multialt.schema.raw import RawTable
+
+_DAY_AND_MONTH = r"^(\d\d?)([-/.])(\d\d?)[-/.]"
+_MONTHS = 12
 
 
 def independent_patients(
@@ -41,7 +44,7 @@ def ranks_in_time(table: RawTable, place: int) -> Ints:
     if tally.kind == "numbers":
         moments = read_numbers(tally, table.mark).values
     else:
-        moments = tally.spread(_moments(tally.cells, table.names[place]), np.nan, float)
+        moments = tally.spread(_ranks_of_dates(tally.cells, table.names[place]), np.nan, float)
     if (rows := table.rows[~np.isfinite(moments)]).size:
         raise CohortError(
             f"Column {quoted(table.names[place])} has no time that can be read in row {listed(rows, 5)}. "
@@ -50,19 +53,30 @@ def ranks_in_time(table: RawTable, place: int) -> Ints:
     return np.unique(moments, return_inverse=True)[1]
 
 
-def _moments(cells: list[object], name: str) -> Floats:
-    """The distinct cells as ranks. 01/02/2024 is read in the only way that fits them all."""
-    readings = []
-    for day_first in (False, True):
-        with warnings.catch_warnings(action="ignore"):  # pandas warns of the very guess that is checked here
-            read = pd.to_datetime(pd.Series(cells).astype(str), dayfirst=day_first, errors="coerce", utc=True)
-        readings.append(read.rank(method="dense").to_numpy())
-    month_first, day_first_ranks = readings
-    failures = [int(np.isnan(ranks).sum()) for ranks in readings]
-    starts_with_year = str(cells[0])[:4].isdigit()
-    if not any(failures) and not starts_with_year and (month_first != day_first_ranks).any():
+def _ranks_of_dates(cells: list[object], name: str) -> Floats:
+    """Rank distinct cells, NaN for one that is no date. 01/02/2024 is read in the only way that fits all."""
+    texts = pd.Series(cells, dtype=object).map(tidy).str.replace(r"(?<=\d\.) (?=\d)", "", regex=True)
+    parts = texts.str.extract(_DAY_AND_MONTH)
+    first = parts[0].astype(float)
+    second = parts[2].astype(float)
+    is_day_first = (first > _MONTHS).any() or (parts[1] == ".").any()
+    is_month_first = (second > _MONTHS).any()
+
+    def ranks(day_first: bool) -> Floats:
+        ordered = texts.str.replace(_DAY_AND_MONTH, r"\3/\1/" if day_first else r"\1/\3/", regex=True)
+        with warnings.catch_warnings(action="ignore"):
+            read = pd.to_datetime(ordered, format="mixed", errors="coerce", utc=True)
+        impossible = (second if day_first else first) > _MONTHS  # pandas would swap such a cell alone
+        return np.asarray(read.mask(impossible).rank(method="dense"), dtype=float)
+
+    found = ranks(bool(is_day_first and not is_month_first))
+    if (
+        first.notna().any()
+        and not (is_day_first or is_month_first)
+        and not np.array_equal(found, ranks(True), True)
+    ):
         raise CohortError(
-            f"In column {quoted(name)}, {quoted(cells[0])} could have the day or the month first. Write the "
-            "dates as in 2024-03-31."
+            f"In column {quoted(name)}, {quoted(cells[0])} could have the day or the month first. "
+            "Write the dates as in 2024-03-31."
         )
-    return np.asarray(month_first if starts_with_year or failures[0] <= failures[1] else day_first_ranks)
+    return found

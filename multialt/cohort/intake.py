@@ -6,20 +6,24 @@ from dataclasses import dataclass, field, replace
 import numpy as np
 import pandas as pd
 
-from multialt.arrays import Floats, Ints, Labels
+from multialt.arrays import Bools, Floats, Ints, Labels
 from multialt.cohort.cohort import Cohort
 from multialt.cohort.identifiers import Hint, hint_in
 from multialt.cohort.independence import independent_patients, ranks_in_time
 from multialt.cohort.labels import NO_CLASS, ids_as_written, number_patients, read_labels
-from multialt.cohort.roles import CONSTANT, IDENTIFIER, IGNORED, ROW_NUMBER, Survey, roles_by_place
+from multialt.cohort.rare import NEARLY_CONSTANT, TOO_FEW, schema_of
+from multialt.cohort.roles import CONSTANT, IDENTIFIER, IGNORED, ROW_NUMBER, Finding, Survey, roles_by_place
 from multialt.errors import CohortError, listed
 from multialt.files import PathLike
-from multialt.notices import Notice
+from multialt.notices import Notice, Notify
 from multialt.schema.cells import NO_LABEL, quoted
+from multialt.schema.columns import holds_numbers
 from multialt.schema.encoded import Encoded
 from multialt.schema.names import Names
 from multialt.schema.raw import RawTable
 from multialt.schema.schema import Column, Role, Schema
+from multialt.schema.units import label_and_unit
+from multialt.tables import limits
 from multialt.tables.frames import table_of
 from multialt.tables.loading import read_whole
 from multialt.tables.table import Request
@@ -28,6 +32,7 @@ THE_ID = "the id"
 THE_SITE = "the site"
 THE_TIME = "the time"
 COMPARED = "compared with the model"
+_FEW_CATEGORIES = 20
 
 
 @dataclass(frozen=True)
@@ -43,11 +48,13 @@ class Parts:
     time: str | None = None
     compare: Sequence[str] = ()
 
-    @property
-    def texts(self) -> list[str]:
-        """The columns whose cells must stay as they are written."""
+    def request(self, request: Request) -> Request:
+        """Ask a file for the target, and for each column as its part needs it."""
+        target = [] if self.target is None else [self.target]
         named = [name for name in (self.target, self.id, self.site) if name is not None]
-        return [*named, *self.ignore, *(name for name, role in self.roles.items() if role != "numeric")]
+        numbers = [name for name, role in self.roles.items() if role == "numeric"]
+        texts = [*named, *self.ignore, *(name for name, role in self.roles.items() if role != "numeric")]
+        return replace(request, wanted=target, needed=target, texts=texts, numbers=numbers)
 
 
 def read_cohort(
@@ -64,10 +71,8 @@ def read_cohort(
     if isinstance(source, pd.DataFrame):
         table = table_of(source)
     else:
-        categorical = [column.name for column in schema.columns if column.categories] if schema else []
-        wanted = [] if parts.target is None else [parts.target]
-        request = replace(request or Request(), wanted=wanted, texts=[*parts.texts, *categorical])
-        table = read_whole(source, request, notices.append, parts.target)
+        request = parts.request(request or Request())
+        table = read_whole(source, request.for_schema(schema) if schema else request, notices.append)
     if parts.target is None:
         columns = listed(table.names, 60)
         raise CohortError(f"Name the column that holds the diagnosis with --target. There are: {columns}.")
@@ -103,6 +108,7 @@ def build_cohort(
             "The cohort has one row, so 1 class. Learning needs patients of two classes or more."
         )
     labelled = y != NO_CLASS
+    _refuse_split_records(table, labelled, {target, *map(names.find, parts.ignore)})
     table = table.keep(labelled)
     y = y[labelled]
 
@@ -120,10 +126,13 @@ def build_cohort(
     }
     aside |= dict.fromkeys(compared, COMPARED)
     if schema is None:
-        schema, reasons = _find_measurements(table, roles, aside, target, y, patients)
-        encoded = schema.encode(table, notices.append)
-        refuse_faults(encoded, table.rows)
+        unused: dict[int, Role] = {place: "ignore" for place in [*aside, target] if place is not None}
+        findings = Survey(table, y, patients).findings(roles | unused)
+        declared = frozenset(table.names[place] for place in roles if roles[place] == "categorical")
+        schema, reasons = _measurements(table, findings, groups, declared, aside, target)
+        encoded = _encode_for_learning(table, schema, notices.append)
     else:
+        declared = frozenset(schema.names)
         reasons = _beside_the_model(table, schema, aside, target)
         encoded = schema.encode(table, notices.append)
 
@@ -149,6 +158,7 @@ def build_cohort(
         left_out={table.names[place]: why for place, why in sorted(reasons.items())},
         notices=notices,
         dependence=dependence,
+        declared=declared,
     )
 
 
@@ -156,11 +166,20 @@ def refuse_faults(encoded: Encoded, rows: Ints) -> None:
     """Stop at the first cell that is no number. What is learnt from must not be guessed at."""
     if encoded.faults is None:
         return
-    column = encoded.unread.any(axis=0).argmax()
-    first, *others = np.flatnonzero(encoded.unread[:, column])
+    unread = np.isin(
+        encoded.faults, [place for place, cause in enumerate(encoded.causes) if cause.code != "rare"]
+    )
+    if not unread.any():
+        return
+    column = unread.any(axis=0).argmax()
+    first, *others = np.flatnonzero(unread[:, column])
     cause = encoded.causes[encoded.faults[first, column]]
     more = f" There are more in row {listed(rows[others], 5)}." if others else ""
     named = replace(cause, columns=[quoted(cause.columns[0])])
+    if cause.code == "uncalculated":
+        raise CohortError(
+            f"Row {rows[first]}, column {named}. Open the workbook in a spreadsheet and save it."
+        )
     raise CohortError(
         f"Row {rows[first]}, column {named}. Write a plain number, with no unit or thousands separator, or "
         f"leave the cell blank.{more} If the column is not numeric, leave it out with --ignore, or make it "
@@ -168,36 +187,74 @@ def refuse_faults(encoded: Encoded, rows: Ints) -> None:
     )
 
 
-def _find_measurements(
+def _refuse_split_records(table: RawTable, labelled: Bools, unused: set[int | None]) -> None:
+    """Stop if labels and results lie on different rows, since leaving out the unlabelled would lose these."""
+    if 2 * np.sum(~labelled) < np.sum(labelled):
+        return
+    apart = [
+        quoted(table.names[place])
+        for place, cells in enumerate(table.columns)
+        if place not in unused
+        and holds_numbers(cells)
+        and pd.isna(cells[labelled]).all()
+        and pd.notna(cells).any()
+    ]
+    if apart:
+        raise CohortError(
+            f"Column {listed(apart, 5)} is filled only in rows that have no label. A record seems to be "
+            "spread over several rows, as in a REDCap export of repeating instruments or events. Put each "
+            "visit's label and results on one row, or leave those columns out with --ignore."
+        )
+
+
+def _measurements(
     table: RawTable,
-    roles: dict[int, Role],
+    findings: list[Finding],
+    groups: Ints | None,
+    declared: frozenset[str],
     aside: dict[int, str],
     target: int | None,
-    y: Ints,
-    patients: Labels | None,
 ) -> tuple[Schema, dict[int, str]]:
     """Return the usable columns, and why each other one is left out."""
-    unused: dict[int, Role] = {place: "ignore" for place in [*aside, target] if place is not None}
-    findings = Survey(table, y, patients).findings(roles | unused)
-    columns = [
-        Column(name, found.categories)
-        for name, found in zip(table.names, findings, strict=True)
-        if not found.why
-    ]
+    columns = []
+    values = []
+    for name, found in zip(table.names, findings, strict=True):
+        if found.why in ("", CONSTANT) and found.values is not None:
+            columns.append(_described(Column(name, found.categories), table))
+            values.append(found.values)
+    schema = schema_of(columns, values, groups, declared)
+    learnt = set(schema.names)
+    constant = {column.name for column in schema.constants}
     reasons = {
-        place: aside.get(place, found.why)
-        for place, found in enumerate(findings)
-        if found.why and place != target
+        place: aside.get(place) or found.why or (NEARLY_CONSTANT if name in constant else TOO_FEW)
+        for place, (name, found) in enumerate(zip(table.names, findings, strict=True))
+        if name not in learnt and place != target
     }
-    if not columns:
+    if not schema.columns:
         others = listed(f"{table.names[place]} ({why})" for place, why in reasons.items()) or "none"
         raise CohortError(f"No column can be learnt from. Add measurements. Beside the target are: {others}.")
-    constants = [
-        Column(name, found.categories)
-        for name, found in zip(table.names, findings, strict=True)
-        if found.why == CONSTANT
-    ]
-    return Schema(columns, constants), reasons
+    coded = schema.levels[schema.levels > _FEW_CATEGORIES].sum()
+    limits.CODED_CELLS.check(len(table) * coded, f"The cohort, with {coded:,} categories,")
+    return schema, reasons
+
+
+def _described(column: Column, table: RawTable) -> Column:
+    """Give a column the label and the unit that its file has for it."""
+    if column.name in table.labels:
+        column.label, column.unit = label_and_unit(table.labels[column.name])
+    column.unit = table.units.get(column.name, column.unit)
+    return column
+
+
+def _encode_for_learning(table: RawTable, schema: Schema, notify: Notify) -> Encoded:
+    """Here a category can be unseen only by being rare, and then its name must go no further."""
+    encoded = schema.encode(table, notify)
+    causes = [Notice.of("rare", each.columns) if each.code == "unseen" else each for each in encoded.causes]
+    encoded = replace(encoded, causes=causes)
+    refuse_faults(encoded, table.rows)
+    if causes:
+        notify(Notice.of("rare-categories", dict.fromkeys(cause.columns[0] for cause in causes)))
+    return encoded
 
 
 def _beside_the_model(
@@ -206,7 +263,7 @@ def _beside_the_model(
     """Why each column that a frozen model does not read is left out."""
     used = {target, *schema.places_in(table.names)}
     return {
-        place: aside.get(place, IDENTIFIER if hint_in(name) == Hint.CERTAIN else "not in the model")
+        place: aside.get(place, IDENTIFIER if hint_in(name) == Hint.ID else "not in the model")
         for place, name in enumerate(table.names)
         if place not in used
     }

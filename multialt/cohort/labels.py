@@ -1,18 +1,21 @@
 """Read the rows' labels and their patients' ids, alike from a file's column and from Python."""
 
+import re
+
 import numpy as np
 import pandas as pd
 
 from multialt.arrays import Ints, Labels
-from multialt.cohort.identifiers import check_blank_ids
 from multialt.errors import CohortError
 from multialt.notices import Notice, Notify
-from multialt.schema.cells import NO_CATEGORY, NO_LABEL, folded, tidy
+from multialt.schema.cells import NO_CATEGORY, NO_LABEL, UNCALCULATED, folded, read_number, tidy
 from multialt.schema.columns import Cells, Tally, as_written, holds_numbers
 from multialt.tables import limits
 
 NO_CLASS = -1
 _DOUBTFUL_LABELS = NO_CATEGORY | {"unknown", "missing", "pending"}
+_NO_LABEL_CODE = re.compile(r"-9|-?99+|-77+|-88+")
+_LARGEST_CLASS_CODE = 50
 
 
 def read_labels(cells: Cells, as_given: bool, notify: Notify) -> tuple[Labels, Ints]:
@@ -27,6 +30,11 @@ def read_labels(cells: Cells, as_given: bool, notify: Notify) -> tuple[Labels, I
             "categories. Check --target."
         )
     texts, codes = tally.categories(NO_LABEL)
+    if UNCALCULATED in texts:
+        raise CohortError(f"{Notice.of('uncalculated', ['The target'])}. Open the workbook and save it.")
+    if codes_for_none := _codes_for_no_label(texts):
+        notify(Notice.of("label-codes", codes=codes_for_none))
+        texts, codes = tally.categories(NO_LABEL | set(codes_for_none))
     if not texts:
         raise CohortError("No row has a label. Check --target.")
     classes = np.array(texts, dtype=object)
@@ -41,6 +49,14 @@ def read_labels(cells: Cells, as_given: bool, notify: Notify) -> tuple[Labels, I
     return np.asarray(classes, dtype=cells.dtype if as_given else object), np.append(places, NO_CLASS)[codes]
 
 
+def _codes_for_no_label(labels: list[str]) -> list[str]:
+    """Find a label such as -99 or 999, beside two or more that are words or small numbers."""
+    codes = list(filter(_NO_LABEL_CODE.fullmatch, labels))
+    others = [read_number(label) for label in labels if label not in codes]
+    are_apart = all(-1 <= number.value(".") <= _LARGEST_CLASS_CODE for number in others if number)
+    return codes if len(others) >= 2 and are_apart else []
+
+
 def ids_as_written(cells: Cells) -> Labels:
     return np.asarray(as_written(cells).fillna(""), dtype=object)
 
@@ -52,7 +68,11 @@ def number_patients(cells: Cells, rows: Ints, notify: Notify) -> Ints:
         merged = pd.factorize(np.array([tidy(id).casefold() for id in distinct.tolist()], dtype=object))[0]
         numbers = np.append(merged, -1)[numbers]
     if (blank := numbers < 0).any():
-        check_blank_ids(int(blank.sum()), len(numbers))
+        if blank.sum() > max(3, len(numbers) / 10):  # more likely the later visits of the patient above
+            raise CohortError(
+                f"{blank.sum():,} of the {len(numbers):,} rows have no id, so it is unclear whose they are. "
+                "Fill in the id on every row, also where it repeats the one above."
+            )
         numbers[blank] = numbers.max() + 1 + np.arange(blank.sum())
         notify(Notice.of("blank-ids", rows=rows[blank]))
     return pd.factorize(numbers)[0]

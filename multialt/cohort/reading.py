@@ -2,6 +2,7 @@
 
 import warnings
 from collections.abc import Mapping
+from dataclasses import replace
 
 import numpy as np
 import pandas as pd
@@ -20,6 +21,7 @@ from multialt.tables import limits
 from multialt.tables.loading import read_whole
 from multialt.tables.table import Request
 
+_NAMING = (Hint.ID, Hint.MAYBE_ID, Hint.PERSONAL)
 _MANY_COLUMNS = 90  # pandas calls a frame of more separate arrays fragmented
 
 
@@ -33,7 +35,7 @@ def read_table(
     header: bool = True,
     columns: Mapping[str, Role] = {},
 ) -> pd.DataFrame:
-    """Read CSV, TSV, xlsx, xls, ods, Parquet, SPSS or Stata into a typed DataFrame.
+    """Read CSV, TSV, xlsx, xls, ods, Parquet, SPSS, Stata, SAS or ARFF into a typed DataFrame.
 
     Every column is returned, as numbers or as text, with NaN for a blank. A row that is not a patient, such
     as totals, is left out with a warning, and a cell that is not read literally, such as `<0.5`, gives one.
@@ -77,8 +79,8 @@ def read_table(
     notices: list[Notice] = []
     parts = Parts(None if target is None else str(target), None if id is None else str(id), roles=columns)
     wanted = [name for name in (parts.target, parts.id) if name is not None]
-    request = Request(wanted, parts.texts, sheet, encoding, header)
-    table = read_whole(path, request, notices.append, parts.target).with_numbered_names()
+    request = replace(parts.request(Request(sheet=sheet, encoding=encoding, header=header)), wanted=wanted)
+    table = read_whole(path, request, notices.append).with_numbered_names()
     names = Names(table.names)
     names.refuse_repeats()
     roles = roles_by_place(names, columns)
@@ -109,7 +111,7 @@ def _typed(table: RawTable, place: int, role: Role | None, blanks: frozenset[str
     if role != "categorical" and holds_numbers(cells):
         return _numbers(table, place, notify) if np.isinf(cells).any() else cells
     tally = table.tally(place)
-    if role is None and (tally.has_codes or (hint_in(table.names[place]) > Hint.NONE and tally.has_words)):
+    if role is None and (tally.has_codes or (hint_in(table.names[place]) in _NAMING and tally.has_words)):
         return as_written(cells)
     if role == "numeric" or (role is None and tally.kind == "numbers"):
         return _numbers(table, place, notify)

@@ -8,12 +8,12 @@ from typing import get_args
 import numpy as np
 import pandas as pd
 
-from multialt.arrays import Floats, Ints, Labels, row_hashes
+from multialt.arrays import Bools, Floats, Ints, Labels, row_hashes
 from multialt.cohort import identifiers
-from multialt.cohort.identifiers import Hint, hint_in
+from multialt.cohort.identifiers import FEWEST_PATIENTS, Hint, hint_in
 from multialt.errors import CohortError, choices
 from multialt.schema.cells import as_text, quoted
-from multialt.schema.columns import Cells, Tally, holds_numbers
+from multialt.schema.columns import Tally, holds_numbers
 from multialt.schema.names import Names
 from multialt.schema.numbers import read_numbers
 from multialt.schema.raw import RawTable
@@ -22,18 +22,21 @@ from multialt.tables import limits
 
 IDENTIFIER = "an identifier"
 ROW_NUMBER = "a row number"
-IGNORED = "ignored as asked"
+PERSONAL = "a personal detail"
 FREE_TEXT = "free text"
 DATE = "a date or time"
 LIKELY_SITE = "it seems to name a site: give --site to evaluate by it"
 CONSTANT = "the same in every row that has it"
+BLANK = "blank in every row"
+IGNORED = "ignored as asked"
 _REPEATED = "the same patient in several rows"
+_BY_NAME = {Hint.SITE: LIKELY_SITE, Hint.PERSONAL: PERSONAL}
 _MOST_COMPARED = 30
 
 
 @dataclass
 class Finding:
-    """A column's values as numbers or category indices, or why it is left out."""
+    """A column's values as numbers or category indices, and why it is left out, if it is."""
 
     why: str = ""
     values: Floats | None = None
@@ -48,162 +51,167 @@ def roles_by_place(names: Names, roles: Mapping[str, Role]) -> dict[int, Role]:
     return {names.require(name, f"for the role '{role}'"): role for name, role in roles.items()}
 
 
+@dataclass(eq=False)
 class Survey:
-    """Judges each column of a cohort, given its labels and patients where they are known."""
+    """Judges each column of a cohort, given its labels, and its patients' ids if they were declared."""
 
-    def __init__(self, table: RawTable, labels: Ints, ids: Labels | None) -> None:
-        self.names = table.names
-        self._table = table
-        self._columns = table.columns
-        self._label_codes = labels
-        self._groups = ids
-        self._rows = len(table)
+    table: RawTable
+    labels: Ints
+    ids: Labels | None
 
     def findings(self, given: Mapping[int, Role]) -> list[Finding]:
         """Return a finding for each column. Stop if one shows repeated patients that were not declared."""
-        findings = [self._judge(place, given.get(place)) for place in range(len(self.names))]
-        repeated = [name for name, found in zip(self.names, findings, strict=True) if found.why == _REPEATED]
-        if repeated:
-            raise _undeclared(max(repeated, key=hint_in))
-        self._mark_copies(findings, given)
+        names = self.table.names
+        findings = [self._judge(place, given.get(place)) for place in range(len(names))]
+        if repeated := [name for name, found in zip(names, findings, strict=True) if found.why == _REPEATED]:
+            raise _undeclared(max(repeated, key=lambda name: hint_in(name) == Hint.ID))
+        seen: dict[tuple[int, tuple[str, ...]], int] = {}
+        for place, found in enumerate(findings):
+            if found.values is not None and not found.why:
+                first = seen.setdefault((hash(found.values.tobytes()), tuple(found.categories or ())), place)
+                if first != place and place not in given:
+                    found.why = f"a copy of {names[first]}"
         return findings
 
     def _judge(self, place: int, role: Role | None) -> Finding:
-        name, cells = self.names[place], self._columns[place]
+        name = self.table.names[place]
+        cells = self.table.columns[place]
         if role == "ignore":
             return Finding(IGNORED)
-        if role is None and identifiers.names_a_site(name):
-            return Finding(LIKELY_SITE)
+        if role is None and hint_in(name) in _BY_NAME:
+            return Finding(_BY_NAME[hint_in(name)])
         if role != "categorical" and holds_numbers(cells):
             return self._judge_numbers(place, cells.astype(float, copy=False), role)
-        tally = self._table.tally(place)
-        if role is None and tally.kind == "dates":
-            return Finding(DATE)
+        tally = self.table.tally(place)
         if role is None and (why := self._why_not_text(name, tally)):
             return Finding(why)
         if role == "numeric" or (role is None and tally.kind == "numbers"):
-            values = read_numbers(tally, self._table.mark).values
-            return self._judge_numbers(place, values, role, padded=tally.has_codes)
+            return self._judge_numbers(
+                place, read_numbers(tally, self.table.mark).values, role, tally.has_codes
+            )
         categories, codes = tally.categories()
-        if len(categories) < 2:
-            return Finding(CONSTANT, categories=categories) if categories else Finding("blank in every row")
+        if not categories:
+            return Finding(BLANK)
         if role is None and (why := self._why_not_categories(place, categories, codes)):
             return Finding(why)
         limits.CATEGORIES.check(len(categories), f"Column {quoted(name)}")
-        return Finding("", np.where(codes < 0, np.nan, codes), categories)
+        return Finding(
+            CONSTANT if len(categories) == 1 else "", np.where(codes < 0, np.nan, codes), categories
+        )
 
     def _judge_numbers(self, place: int, values: Floats, role: Role | None, padded: bool = False) -> Finding:
-        low, high = np.fmin.reduce(values, initial=np.nan), np.fmax.reduce(values, initial=np.nan)
-        if low != low:
-            return Finding("blank in every row")
+        low = np.fmin.reduce(values, initial=np.nan)
+        high = np.fmax.reduce(values, initial=np.nan)
+        if np.isnan(low):
+            return Finding(BLANK)
         if low == high and np.isfinite(low):
-            return Finding(CONSTANT, categories=[as_text(low)])
+            return Finding(CONSTANT, values - low, [as_text(low)])
         if role is None and low >= 0 and high < np.inf:
-            if identifiers.are_day_numbers(self.names[place], values, low, high):
+            if identifiers.are_day_numbers(self.table.names[place], values, low, high):
                 return Finding(DATE)
-            is_whole = low.is_integer() and high.is_integer() and high - low >= 3
-            if is_whole and (why := self._why_not_whole_numbers(place, values, padded)):
-                return Finding(why)
+            if low.is_integer() and high.is_integer() and high - low >= 3:
+                return Finding(self._why_not_whole_numbers(place, values, padded), values)
         return Finding("", values)
 
     def _why_not_text(self, name: str, tally: Tally) -> str:
-        """Spot what needs no reading cell by cell: names, codes and notes."""
-        filled, distinct = sum(count for _, count in tally.sample), len(tally.sample)
-        is_mixed = tally.kind == "numbers" and tally.has_codes
-        if hint_in(name) == Hint.CERTAIN and distinct >= 4 and (tally.kind == "text" or is_mixed):
-            return self._identifier(repeats=filled > distinct or self._repeats(tally))
-        if tally.kind == "text" and distinct > 1 and identifiers.names_a_note(name):
-            return FREE_TEXT
-        return ""
-
-    @staticmethod
-    def _repeats(tally: Tally) -> bool:
-        return len(tally.distinct) > len(tally.sample) and int(np.sum(tally.counts > 1)) > 3
+        """Spot what needs no reading cell by cell: dates, names, codes and notes."""
+        if tally.kind == "dates":
+            return DATE
+        if hint_in(name) == Hint.ID and len(tally.sample) >= 4 and (tally.kind == "text" or tally.has_codes):
+            is_sampled = len(tally.distinct) > len(tally.sample)
+            repeats = any(count > 1 for _, count in tally.sample) or (
+                is_sampled and np.sum(tally.counts > 1) > 3
+            )
+            return self._identifier(bool(repeats))
+        return FREE_TEXT if hint_in(name) == Hint.NOTE and tally.kind == "text" else ""
 
     def _why_not_categories(self, place: int, categories: list[str], codes: Ints) -> str:
-        known = codes >= 0
-        filled, distinct = int(known.sum()), len(categories)
+        hint = hint_in(self.table.names[place])
+        if hint == Hint.PART_OF_NAME:  # namesakes are common
+            return self._identifier(repeats=True) if self._is_patient(place, codes) else PERSONAL
+        filled = int(np.sum(codes >= 0))
+        is_full = filled > 0.9 * len(codes)
+        is_varied = len(categories) > max(filled / 2, 1)
         words = np.mean([text.count(" ") + 1 for text in categories[:200]])
-        is_varied = distinct > filled / 2
-        if words >= 4 and (is_varied or distinct > 20):
+        if words >= 4 and (is_varied or len(categories) > 20):
             return FREE_TEXT
-        if distinct == filled >= 6:
-            return IDENTIFIER if filled > 0.9 * self._rows and words < 3 else FREE_TEXT
-        if distinct >= 10 and hint_in(self.names[place]) != Hint.NEVER and filled > 0.9 * self._rows:
+        if len(categories) == filled >= 6:
+            return IDENTIFIER if is_full and words < 3 else FREE_TEXT
+        if len(categories) >= FEWEST_PATIENTS and hint != Hint.NO_ID and is_full:
             is_patient = identifiers.are_patient_codes(categories, filled) or self._is_patient(place, codes)
             if is_patient or self._is_declared(place):
                 return self._identifier(repeats=True)
-        return FREE_TEXT if is_varied and distinct > 10 else ""
+        return FREE_TEXT if is_varied and len(categories) > 10 else ""
 
     def _why_not_whole_numbers(self, place: int, values: Floats, padded: bool) -> str:
-        hint = hint_in(self.names[place])
-        known = values[values == values]
-        if hint == Hint.NEVER or np.any(known != np.floor(known)):
+        hint = hint_in(self.table.names[place])
+        known = values[~np.isnan(values)]
+        if np.any(known != np.floor(known)):
             return ""
         distinct = np.unique(known)
         repeats = len(distinct) < len(known)
-        if self._is_declared(place):
+        is_full = len(known) >= 0.9 * len(values)
+        is_named = hint == Hint.MAYBE_ID or padded
+        if self._is_declared(place) or (is_full and is_named and not repeats):
             return IDENTIFIER
-        if hint == Hint.CERTAIN and (len(distinct) >= 8 or not repeats):
+        if hint == Hint.ID and (len(distinct) >= 8 or not repeats):
             return self._identifier(repeats)
-        if len(known) < 0.9 * self._rows:
-            return ""
-        if (hint == Hint.POSSIBLE or padded) and not repeats:
-            return IDENTIFIER
-        if repeats and self._groups is None:
-            is_likely = padded or hint == Hint.POSSIBLE or identifiers.could_number_patients(distinct)
+        if is_full and repeats and self.ids is None and hint != Hint.NO_ID:
+            is_likely = is_named or identifiers.could_number_patients(distinct)
             is_in_runs = np.count_nonzero(np.diff(known)) < len(distinct) <= len(known) / 2
-            if is_likely or is_in_runs:
-                codes = np.where(values == values, np.searchsorted(distinct, values), -1)
-                if self._is_patient(place, codes, ordered=True, is_likely=is_likely):
-                    return _REPEATED
-        return ROW_NUMBER if identifiers.are_serial(known, len(distinct)) else ""
+            if (is_likely or is_in_runs) and self._is_patient(
+                place, pd.factorize(values, sort=True)[0], is_likely
+            ):
+                return _REPEATED
+        if is_full and hint != Hint.NO_ID and identifiers.are_serial(known, distinct):
+            return ROW_NUMBER
+        return PERSONAL if identifiers.are_long_codes(distinct) else ""
 
     def _identifier(self, repeats: bool) -> str:
-        return _REPEATED if repeats and self._groups is None else IDENTIFIER
+        return _REPEATED if repeats and self.ids is None else IDENTIFIER
 
     def _is_declared(self, place: int) -> bool:
         """Tell whether a column is the one that was also passed as the patients' ids."""
-        cells = self._columns[place]
-        return self._groups is not None and all(
-            list(map(as_text, cells[:rows])) == list(map(as_text, self._groups[:rows])) for rows in (3, 1_000)
+        cells = self.table.columns[place]
+        return self.ids is not None and all(
+            as_text(cell) == as_text(id) for cell, id in zip(cells[:1_000], self.ids, strict=False)
         )
 
-    def _is_patient(self, place: int, codes: Ints, ordered: bool = False, is_likely: bool = True) -> bool:
-        """Tell whether rows that share a value are one patient's: they share a label, or are much alike."""
-        if codes.max() + 1 < max(10, np.sqrt(self._rows) / 2):
+    def _is_patient(self, place: int, codes: Ints, is_likely: bool | None = None) -> bool:
+        """Tell whether rows that share a value are one patient's: they share a label, or are much alike.
+
+        For a column of numbers, which may be a scale, `is_likely` says whether they look like ids.
+        """
+        if codes.max() + 1 < max(FEWEST_PATIENTS, np.sqrt(len(codes)) / 2):
             return False
-        rows = np.flatnonzero((codes >= 0) & self._is_first_copy)
-        codes, labels = np.unique(codes[rows], return_inverse=True)[1], self._label_codes[rows]
-        if identifiers.share_their_label(codes, labels):
-            is_scale = ordered and identifiers.separate_classes(codes, labels)
-            if not is_scale or (is_likely and identifiers.are_even(codes)):  # patients numbered by class
-                return True
-        # Any measurement makes its correlates alike, so numbers must also keep each patient's rows together.
-        if not is_likely or (ordered and np.count_nonzero(np.diff(codes)) > codes.max()):
+        rows = (codes >= 0) & self._is_first_copy
+        codes = np.unique(codes[rows], return_inverse=True)[1]
+        labels = self.labels[rows]
+        is_scale = is_likely is not None and identifiers.are_a_scale(codes, labels, is_likely)
+        if identifiers.share_their_label(codes, labels) and not is_scale:
+            return True
+        # Any measurement makes its correlates alike. So numbers must also keep each patient's rows together,
+        # and these must differ from the neighbouring groups.
+        if is_likely is not None and (not is_likely or np.count_nonzero(np.diff(codes)) > codes.max()):
             return False
-        others = [values[rows] for other, values in self._measurements.items() if other != place]
-        return identifiers.resemble_each_other(codes, labels, others, ordered)
+        others = {other: values[rows] for other, values in self._measurements.items() if other != place}
+        return identifiers.resemble_each_other(
+            codes, codes // 3 if is_likely else labels, pd.DataFrame(others)
+        )
 
     @cached_property
     def _measurements(self) -> dict[int, Floats]:
-        places = [place for place, cells in enumerate(self._columns) if holds_numbers(cells)]
-        return {place: self._columns[place].astype(float, copy=False) for place in places[:_MOST_COMPARED]}
+        places = [place for place, cells in enumerate(self.table.columns) if holds_numbers(cells)]
+        return {
+            place: self.table.columns[place].astype(float, copy=False) for place in places[:_MOST_COMPARED]
+        }
 
     @cached_property
-    def _is_first_copy(self) -> Cells:
+    def _is_first_copy(self) -> Bools:
         """Mark rows that repeat no earlier row: exact copies agree in everything, and so prove nothing."""
         if len(self._measurements) < 3:
-            return np.ones(self._rows, dtype=bool)
+            return np.ones(len(self.table), dtype=bool)
         return ~pd.Index(row_hashes(list(self._measurements.values()))).duplicated()
-
-    def _mark_copies(self, findings: list[Finding], given: Mapping[int, Role]) -> None:
-        seen: dict[tuple[int, tuple[str, ...]], int] = {}
-        for place, found in enumerate(findings):
-            if found.values is not None:
-                first = seen.setdefault((hash(found.values.tobytes()), tuple(found.categories or ())), place)
-                if first != place and place not in given:
-                    found.why = f"a copy of {self.names[first]}"
 
 
 def _undeclared(name: str) -> CohortError:

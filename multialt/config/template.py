@@ -10,8 +10,8 @@ import numpy as np
 
 from multialt.arrays import Floats
 from multialt.cohort.cohort import Cohort
-from multialt.cohort.intake import THE_ID, THE_SITE
-from multialt.cohort.roles import IGNORED
+from multialt.cohort.intake import COMPARED, THE_ID, THE_SITE, THE_TIME
+from multialt.cohort.roles import IGNORED, LIKELY_SITE
 from multialt.config.entries import DEFAULT_ALTERNATIVES
 from multialt.config.settings import Config
 from multialt.errors import listed
@@ -65,7 +65,9 @@ def _data(config: Config, cohort: Cohort) -> Iterator[str]:
     else:
         yield _line("healthy", data.healthy, f"one of {describe_classes(cohort.labels)}", example="LABEL")
     yield _line("id", data.id, "rows that share it are one patient", example=cohort.id_name or "COLUMN")
-    yield _line("site", data.site, "evaluate by holding out one at a time", example="COLUMN")
+    site = next((name for name, why in cohort.left_out.items() if why == LIKELY_SITE), "COLUMN")
+    yield _line("site", data.site, "evaluate by holding out one at a time", example=site)
+    yield _line("time", data.time, "judge later rows by earlier ones", example="COLUMN")
     yield _line("subgroups", data.subgroups or None, "report the error rates by these", example=["COLUMN"])
     yield _line("prevalence", data.prevalence, "the share of the sick where the model is used", example=0.1)
     for key in ("sheet", "encoding", "header"):
@@ -82,18 +84,24 @@ def _columns(cohort: Cohort) -> Iterator[str]:
         if column.categories or numeric <= _MOST_NUMERIC
     ]
     ignored = [name for name, why in cohort.left_out.items() if why == IGNORED]
-    if not shown and not ignored:
+    rare = {cause.columns[0] for cause in cohort.encoded.causes}
+    if not ignored and all(column.name in rare for column, _ in shown):
         yield "    {}"
     if numeric > _MOST_NUMERIC:
         yield f"    # {numeric:,} numeric columns are not listed."
     for column, values in shown:
-        yield _line(column.name, column.role, _values_in(column, values), indent=4)
+        if column.name in rare:  # the role would declare its rare categories, and they would be named
+            note = f"{_values_in(column, values)}; with this role, the rare ones are learnt too"
+            yield _line(column.name, None, note, example=column.role, indent=4)
+        else:
+            yield _line(column.name, column.role, _values_in(column, values), indent=4)
     for name in ignored:
         yield _line(name, "ignore", indent=4)
-    declared = (THE_ID, THE_SITE, IGNORED)
+    declared = (THE_ID, THE_SITE, THE_TIME, COMPARED, IGNORED)
     for name, why in cohort.left_out.items():
         if why not in declared:
-            yield _line(name, None, f"left out: {why}", example="ignore", indent=4)
+            role = "categorical" if why == LIKELY_SITE else "ignore"
+            yield _line(name, None, f"left out: {why}", example=role, indent=4)
 
 
 def _values_in(column: Column, values: Floats) -> str:

@@ -14,6 +14,22 @@ from multialt.errors import ConfigError
 MOST_BYTES = 2_000_000
 MOST_VALUES = 50_000  # counted with every alias written out
 MOST_DEPTH = 40
+# Under these keys stand names of columns, sheets and categories, in which `1.10` is not `1.1`.
+_NAMING = {
+    "target",
+    "id",
+    "site",
+    "time",
+    "compare",
+    "subgroups",
+    "ignore",
+    "sheet",
+    "cutoffs_by",
+    "features",
+}
+_NAMING_BY_KEYS = {"columns", "ranges", "costs"}
+_FOREIGN = {"params"}  # another library's own settings
+_TAG = "tag:yaml.org,2002:"
 
 
 def read_yaml(path: Path) -> Any:
@@ -24,7 +40,10 @@ def read_yaml(path: Path) -> Any:
         if len(source) > MOST_BYTES:
             raise ConfigError(f"{path} is past the limit of {MOST_BYTES:,} bytes for YAML.")
         _check_size(source, path)
-        return _loader().load(io.BytesIO(source))
+        loader = _loader()
+        root = loader.compose(io.BytesIO(source))
+        _keep_names_as_written(root, False)
+        return None if root is None else loader.constructor.construct_document(root)
     except OSError as error:
         raise ConfigError(f"Cannot read {path}: {error.strerror}.") from None
     except ConfigError:
@@ -56,6 +75,20 @@ def line_of(path: Path, place: Place) -> int:
 
 def _loader() -> YAML:
     return YAML(typ="safe", pure=True)
+
+
+def _keep_names_as_written(node: Any, is_name: bool, keys_are_names: bool = False) -> None:
+    if isinstance(node, nodes.MappingNode):
+        for key, value in node.value:
+            _keep_names_as_written(key, keys_are_names)
+            setting = None if keys_are_names else str(key.value)
+            if setting not in _FOREIGN:
+                _keep_names_as_written(value, setting in _NAMING, setting in _NAMING_BY_KEYS)
+    elif isinstance(node, nodes.SequenceNode):
+        for item in node.value:
+            _keep_names_as_written(item, is_name)
+    elif is_name and node.tag.removeprefix(_TAG) in ("int", "float", "bool", "timestamp"):
+        node.tag = _TAG + "str"
 
 
 def _check_size(source: bytes, path: Path) -> None:

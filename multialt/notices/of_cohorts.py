@@ -14,6 +14,15 @@ WORDINGS = {
     "doubtful-class": Wording(
         "The label {label:quoted} is read as a class. Empty those cells if it means that there is no label."
     ),
+    "label-codes": Wording("{codes:list} is read as a code for no label. Rename it if it is a class."),
+    "rare-categories": Wording(
+        "Categories of fewer than five patients are not learnt, in {columns:names 8}, and a new patient with "
+        "one is not cleared. To keep them, give the column the role 'categorical'."
+    ),
+    "split-leak": Wording(
+        "Likely leak: together, {columns:names 8} nearly copy the label. Leave out with --ignore, or drop "
+        "from X, any column that is known only after the diagnosis."
+    ),
     "blank-ids": Wording("Each row with no id is taken for a new patient: row {rows:list 5}."),
     "leak": Wording(
         "Likely leak: the label is nearly copied by {columns:names 5}. Leave out with --ignore, or drop from "

@@ -22,6 +22,7 @@ NO_LABEL = frozenset(
 NO_CATEGORY = NO_LABEL | {"na", "n.a", "null", "\\n", "н/д", "нет данных"}
 DASHES = frozenset({"-", "--", "---", "–", "—", "−"})
 NO_NUMBER = NO_CATEGORY | DASHES | {"none", "missing", "unknown", "not done", "neuvedeno", "nezjištěno"}
+UNCALCULATED = "#UNCALCULATED"  # stands for a formula whose result the workbook does not hold
 
 _INVISIBLE = dict.fromkeys(map(ord, "\ufeff\u200b\u200e\u200f\u2060\u00ad"))
 _FULL_WIDTH = {code: code - 0xFEE0 for code in range(0xFF01, 0xFF5F)}  # not NFKC, which makes 10³ into 103
@@ -127,10 +128,11 @@ def quoted(cell: object) -> str:
 
 
 def read_number(cell: object) -> Number | None:
-    """Read a cell as a finite number, or return None. `<0.5` is read as its limit."""
+    """Read a cell as a finite number, or return None. `<0.5` is read as its limit, and `45%` as 45."""
     if not isinstance(cell, str):
         return _native_number(cell)
-    found = _NUMBER.fullmatch(tidy(cell).lower().replace("−", "-").replace("–", "-").replace("’", "'"))
+    text = tidy(cell).lower().replace("−", "-").replace("–", "-").replace("’", "'")
+    found = _NUMBER.fullmatch(text.removesuffix("%").rstrip())
     if not found:
         return None
     limit, sign, digits, exponent = found.groups("")

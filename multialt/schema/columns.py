@@ -14,6 +14,7 @@ from multialt.schema.cells import (
     DASHES,
     NO_CATEGORY,
     NO_NUMBER,
+    UNCALCULATED,
     as_text,
     folded,
     is_date,
@@ -100,6 +101,8 @@ class Tally:
         """What most cells are. Numbers with a typo or a unit among them are still numbers."""
         if isinstance(self._source.dtype, pd.CategoricalDtype):
             return "text"
+        if any(cell == UNCALCULATED for cell, _ in self.sample):  # so it is refused, and is no category
+            return "numbers"
         filled = sum(count for _, count in self.sample)
         numbers = [None if isinstance(cell, bool) else read_number(cell) for cell, _ in self.sample]
         others = [pair for pair, number in zip(self.sample, numbers, strict=True) if number is None]

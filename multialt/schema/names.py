@@ -2,8 +2,10 @@
 
 from collections import defaultdict
 from collections.abc import Iterable, Sequence
+from functools import lru_cache
 
 from multialt.errors import CohortError, choices
+from multialt.notices import Notice
 from multialt.schema.cells import folded, quoted, tidy
 
 
@@ -47,9 +49,15 @@ class Names:
                     self.find(self.names[place])
 
 
+def names_in(header: list[str]) -> Names:
+    """The `Names` of a header that is likely to come again, as it does with each patient."""
+    return _remembered(tuple(header))
+
+
+_remembered = lru_cache(maxsize=8)(Names)
+
+
 def repeated_name(name: object, places: Sequence[int]) -> CohortError:
     is_data = tidy(name)[:1].isdigit() or folded(name) in ("yes", "no", "?")
-    return CohortError(
-        f"Columns {places[0] + 1} and {places[1] + 1} are both named {quoted(name)}. Rename or delete one."
-        + (" If the file has no header, add --no-header." if is_data else "")
-    )
+    code = "same-name-or-no-header" if is_data else "same-name"
+    return CohortError(Notice.of(code, [tidy(name)], first=places[0] + 1, second=places[1] + 1))

@@ -17,20 +17,24 @@ class RawTable:
     ----------
     names : list of str
         "" for a column that has none.
-    columns : list of arrays
+    columns : list of arrays, or an array of shape (n_columns, n_rows)
     rows : ndarray
         Each row's number, as a spreadsheet shows it.
     mark : str or None
         The table's decimal mark, or "" if its cells prove none. None if its rows need not share a notation.
     faults : dict
         Why a row cannot be read at all, by its number.
+    labels, units : dict
+        What the file says of its columns, by name.
     """
 
     names: list[str]
-    columns: list[Cells]
+    columns: list[Cells] | Cells
     rows: Ints
     mark: str | None = ""
     faults: dict[int, Notice] = field(default_factory=dict)
+    labels: dict[str, str] = field(default_factory=dict)
+    units: dict[str, str] = field(default_factory=dict)
     _tallies: dict[int, Tally] = field(default_factory=dict, init=False, repr=False)
 
     def __len__(self) -> int:
@@ -44,6 +48,8 @@ class RawTable:
 
     def with_numbered_names(self) -> "RawTable":
         """Name the columns that have no name by their position."""
+        if all(self.names):
+            return self
         return replace(self, names=[name or f"column {place + 1}" for place, name in enumerate(self.names)])
 
     def row(self, position: int) -> list[object]:

@@ -4,8 +4,8 @@ import math
 from collections import Counter
 from collections.abc import Callable, Iterable
 from dataclasses import dataclass, field, replace
-from functools import lru_cache
-from typing import Literal
+from functools import cached_property, lru_cache
+from typing import Any, Literal
 
 import numpy as np
 
@@ -15,6 +15,7 @@ from multialt.notices import Notice, Notify
 from multialt.schema.cells import (
     DASHES,
     NO_CATEGORY,
+    UNCALCULATED,
     as_text,
     decimal_mark,
     folded,
@@ -25,7 +26,7 @@ from multialt.schema.cells import (
 from multialt.schema.columns import Cells, hashable, holds_numbers, objects
 from multialt.schema.encoded import READ, Encoded
 from multialt.schema.labels import match_label
-from multialt.schema.names import Names
+from multialt.schema.names import names_in
 from multialt.schema.numbers import UNREADABLE, Numbers, read_numbers
 from multialt.schema.raw import RawTable
 
@@ -66,6 +67,8 @@ class Column:
 
     def fault(self, cell: object) -> Notice:
         """Say why a cell cannot be read."""
+        if as_text(cell) == UNCALCULATED:
+            return Notice.of("uncalculated", [self.name])
         if self.categories is not None:
             return Notice.of("unseen", [self.name], cell=as_text(cell), known=self.categories)
         number = read_number(cell)
@@ -107,9 +110,9 @@ class Schema:
     def take(self, places: Iterable[int]) -> "Schema":
         return replace(self, columns=[self.columns[place] for place in places])
 
-    def places_in(self, header: list[str]) -> list[int]:
+    def places_in(self, header: list[str]) -> Ints:
         """Find each measurement among a table's column names, or stop with those that are absent."""
-        return _places(tuple(self.names), tuple(header))
+        return _places(self._names, tuple(header))
 
     def encode(self, table: RawTable, notify: Notify | None = None) -> Encoded:
         """Read a table by these types. Columns are matched by name, and others are ignored.
@@ -119,22 +122,24 @@ class Schema:
         places = self.places_in(table.names)
         values = np.empty((len(places), len(table)))
         sides = None
-        for index, (column, place) in enumerate(zip(self.columns, places, strict=True)):
+        for index in self._copy_plain_numbers(table, places, values):
+            column = self.columns[index]
+            cells = table.columns[places[index]]
             if column.categories is not None:
-                values[index] = _read_categories(table, place, column.categories)
-            elif _are_plain_numbers(table.columns[place]):
-                values[index] = table.columns[place]
+                values[index] = _read_categories(table, places[index], column.categories)
+            elif _are_plain_numbers(cells):
+                values[index] = cells
             else:
-                numbers = read_numbers(table.tally(place), table.mark)
+                numbers = read_numbers(table.tally(places[index]), table.mark)
                 values[index] = numbers.values
                 if numbers.sides.any():
                     sides = np.zeros(values.shape[::-1], dtype=np.int8) if sides is None else sides
                     sides[:, index] = numbers.sides
                 if notify is not None:
-                    tell_of_numbers(column.name, table.columns[place], table.rows, numbers, notify)
+                    tell_of_numbers(column.name, cells, table.rows, numbers, notify)
         encoded = Encoded(values.T, sides, changed=self._changed(table))
         if table.faults or np.isinf(values).any():
-            return self._with_faults(encoded, table, places)
+            return self._with_faults(encoded, table, places.tolist())
         return encoded
 
     def recode(self, encoded: Encoded, source: "Schema") -> Encoded:
@@ -148,19 +153,38 @@ class Schema:
         causes = list(encoded.causes)
         for index, (column, place) in enumerate(zip(self.columns, places, strict=True)):
             given = encoded.values[:, index].copy()
+            own = {category: code for code, category in enumerate(column.categories or ())}
             for code, category in enumerate(source.columns[place].categories or ()):
-                if category in (column.categories or ()):
-                    encoded.values[given == code, index] = (column.categories or []).index(category)
+                if category in own:
+                    encoded.values[given == code, index] = own[category]
                 else:
                     encoded.values[given == code, index] = np.nan
                     faults[given == code, index] = len(causes)
                     causes.append(column.fault(category))
         return replace(encoded, faults=faults if (faults != READ).any() else None, causes=causes)
 
+    @cached_property
+    def _names(self) -> tuple[str, ...]:
+        return tuple(self.names)
+
+    @cached_property
+    def _numeric_and_other(self) -> tuple[Ints, list[int]]:
+        return np.flatnonzero(self.levels == 0), np.flatnonzero(self.levels).tolist()
+
+    def _copy_plain_numbers(self, table: RawTable, places: Ints, values: Floats) -> Iterable[int]:
+        """Take a few patients' numbers in one step, if that can be done. Return the columns that are left."""
+        numeric, other = self._numeric_and_other
+        if isinstance(table.columns, np.ndarray):
+            cells = table.columns[places[numeric]]
+            if _are_plain_objects(cells.ravel().tolist()):
+                values[numeric] = cells
+                return other
+        return range(len(places))
+
     def _changed(self, table: RawTable) -> Bools | None:
         if not self.constants:
             return None
-        names = Names(table.names)
+        names = names_in(table.names)
         changed = np.zeros((len(table), len(self.constants)), dtype=bool)
         for index, constant in enumerate(self.constants):
             if (place := names.find(constant.name)) is not None:
@@ -168,16 +192,22 @@ class Schema:
         return changed
 
     def _changed_from(self, encoded: Encoded, source: "Schema") -> Bools | None:
-        """What varies in `source` may be constant here. What is constant there cannot have changed."""
+        """What is constant here may vary in `source`, or be constant there too."""
         if not self.constants:
             return None
         changed = np.zeros((len(encoded), len(self.constants)), dtype=bool)
+        unread = encoded.unread
+        varying = {name: place for place, name in enumerate(source.names)}
+        fixed = {column.name: place for place, column in enumerate(source.constants)}
         for index, constant in enumerate(self.constants):
-            if constant.name in source.names:
-                place = source.names.index(constant.name)
+            if constant.name in varying:
+                place = varying[constant.name]
                 categories, (only,) = source.columns[place].categories, constant.categories or []
                 usual = float(only) if categories is None else categories.index(only)
                 changed[:, index] = np.abs(encoded.values[:, place] - usual) > 0
+                changed[:, index] |= unread[:, place]
+            elif encoded.changed is not None and constant.name in fixed:
+                changed[:, index] = encoded.changed[:, fixed[constant.name]]
         return changed
 
     def _with_faults(self, encoded: Encoded, table: RawTable, places: list[int]) -> Encoded:
@@ -222,16 +252,21 @@ def _by_its_row(cell: object, table: RawTable, row: int, places: list[int]) -> f
 
 
 def _are_plain_numbers(cells: Cells) -> bool:
-    if holds_numbers(cells):
-        return True
-    return len(cells) <= _FEW_ROWS and all(
-        type(cell) is float or (type(cell) is int and abs(cell) < 2**63) for cell in objects(cells)
-    )
+    return holds_numbers(cells) or (len(cells) <= _FEW_ROWS and _are_plain_objects(objects(cells)))
+
+
+def _are_plain_objects(cells: list[Any]) -> bool:
+    types = set(map(type, cells))
+    return types <= {float} or (types <= {float, int} and max(map(abs, filter(_is_int, cells))) < 2**63)
+
+
+def _is_int(cell: object) -> bool:
+    return type(cell) is int
 
 
 @lru_cache(maxsize=8)
-def _places(wanted: tuple[str, ...], header: tuple[str, ...]) -> list[int]:
-    names = Names(header)
+def _places(wanted: tuple[str, ...], header: tuple[str, ...]) -> Ints:
+    names = names_in(list(header))
     places = [names.find(name) for name in wanted]
     uses = Counter(places)  # a table's one `T3` does not stand for a model's `T3` and `t3` alike
     absent = [
@@ -244,7 +279,7 @@ def _places(wanted: tuple[str, ...], header: tuple[str, ...]) -> list[int]:
             f"The table lacks what the model needs: column {listed(absent)}. Add or rename the column; its "
             f"cells may be blank. The table has: {listed(map(tidy, header))}."
         )
-    return [place for place in places if place is not None]
+    return np.array(places, dtype=int)
 
 
 def _read_categories(table: RawTable, place: int, categories: list[str]) -> Floats | list[float]:

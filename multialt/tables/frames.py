@@ -27,7 +27,7 @@ def table_of(frame: pd.DataFrame) -> RawTable:
 
 def patients_of(frame: pd.DataFrame) -> RawTable:
     """Take a DataFrame of patients, each of whom may have been written down by someone else."""
-    columns = list(frame.to_numpy(dtype=object).T) if len(frame) <= _FEW_ROWS else columns_of(frame)
+    columns = frame.to_numpy(dtype=object).T if len(frame) <= _FEW_ROWS else columns_of(frame)
     return RawTable(_names_of(frame), columns, np.arange(1, len(frame) + 1), mark=None)
 
 
@@ -55,7 +55,7 @@ def _cells_of(column: "pd.Series[Any]") -> Cells:
 
 
 def _names_of(frame: pd.DataFrame) -> list[str]:
-    return _tidied(tuple(frame.columns.tolist()))
+    return _tidied(tuple(np.asarray(frame.columns).tolist()))
 
 
 @lru_cache(maxsize=8)

@@ -25,10 +25,16 @@ class Limit(NamedTuple):
 
 FILE_MEGABYTES = Limit(2_000, "MB in a file", _SMALLER)
 ROWS = Limit(5_000_000, "rows", _SMALLER)
+STREAMED_ROWS = Limit(100_000_000, "rows", "Split the file.")
 COLUMNS = Limit(200_000, "columns", _SMALLER)
 CELLS = Limit(100_000_000, "cells", _SMALLER)
 ROW_CHARACTERS = Limit(8_000_000, "characters in a row", "Check that it is a table, one patient a line.")
 CATEGORIES = Limit(1_000, "categories in a column", "Merge rare categories, or leave it out with --ignore.")
+CODED_CELLS = Limit(
+    30_000_000,
+    "rows times categories, in columns of over 20 categories",
+    "Merge categories, or leave such columns out with --ignore.",
+)
 UNPACKED_MEGABYTES = Limit(500, "MB in an unpacked workbook", _AS_CSV)
 WORKBOOK_CELLS = Limit(8_000_000, "cells in a workbook", _AS_CSV)
 WORKBOOK_MEMORY = Limit(750, "MB of memory to open a workbook", _AS_CSV)

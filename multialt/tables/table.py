@@ -1,7 +1,8 @@
 """A table as it lies in a file, whatever the format: its header, and its rows in blocks."""
 
 from collections.abc import Iterable, Iterator, Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
+from itertools import zip_longest
 from typing import Any
 
 import numpy as np
@@ -11,6 +12,7 @@ from multialt.notices import Notice
 from multialt.schema.cells import as_text, decimal_mark, read_number, tidy
 from multialt.schema.names import name_key
 from multialt.schema.raw import RawTable
+from multialt.schema.schema import Schema
 from multialt.tables import limits
 
 Row = Sequence[Any]
@@ -22,15 +24,24 @@ _MARK_CELLS = 2_000
 
 @dataclass(frozen=True)
 class Request:
-    """How to read a file. The header is the row that names the `wanted` columns; `texts` stay as written."""
+    """How to read a file. The header is the row that names the `wanted` columns."""
 
     wanted: Sequence[str] = ()
-    texts: Sequence[str] = ()
+    texts: Sequence[str] = ()  # these stay as written, or take their value labels
     sheet: str | int | None = None
     encoding: str | None = None
     header: bool = True
     streaming: bool = False
-    name: str | None = None  # what messages call the file, if not by its path
+    name: str = ""  # what messages call the file, if not by its path
+    numbers: Sequence[str] = ()  # these keep their codes, whatever value labels they have
+    needed: Sequence[str] = ()  # a file without one of these is refused
+
+    def for_schema(self, schema: Schema) -> "Request":
+        """Also ask for a model's columns by their types, whatever the file's own cells suggest."""
+        columns = [*schema.columns, *schema.constants]
+        texts = [column.name for column in columns if column.categories is not None]
+        numbers = [column.name for column in columns if all(map(read_number, column.categories or ()))]
+        return replace(self, texts=[*self.texts, *texts], numbers=[*self.numbers, *numbers])
 
 
 @dataclass
@@ -40,47 +51,6 @@ class Table:
     names: list[str]
     blocks: Iterable[RawTable]
     notices: list[Notice] = field(default_factory=list)
-
-
-def head_of(rows: Iterable[Row]) -> Iterator[Row]:
-    """Yield the first rows, which are enough to find the header."""
-    cells = filled = 0
-    for count, row in enumerate(rows):
-        yield row
-        cells, filled = cells + len(row), filled + (row.count("") < len(row))
-        if filled >= _HEAD_ROWS or (cells > _HEAD_CELLS and filled >= 6) or count > _HEAD_CELLS:
-            return
-
-
-def named_in(row: Row, wanted: Sequence[str]) -> int:
-    """Count the wanted columns that a row names."""
-    return len(set(map(name_key, wanted)).intersection(map(name_key, row))) if wanted else 0
-
-
-def find_header(head: Sequence[Row], wanted: Sequence[str]) -> int:
-    """Return the position of the header: the row that names the wanted columns and spans the table.
-
-    A title may name a wanted column too, but does not span. With nothing wanted, it is the first that spans.
-    """
-    filled = [{place for place, cell in enumerate(row) if cell != "" and as_text(cell)} for row in head]
-    widest = max(map(len, filled))
-    body = [places for places in filled if 2 * len(places) > widest]
-    uses = np.bincount([place for places in body for place in places])
-    used = set(np.flatnonzero(2 * uses > len(body)).tolist())
-    best, most = -1, 0
-    for position, places in enumerate(filled):
-        if 2 * len(places) > len(used) and (count := named_in(head[position], wanted)) > most:
-            best, most = position, count
-        if most and (most == len(wanted) or position > best + 2):
-            break
-    if most:
-        return best
-    broad = [position for position, places in enumerate(filled) if 2 * len(places) > len(used)]
-    for position in broad:
-        if len(used - filled[position] - {min(used, default=0)}) == 0:
-            is_data = any(read_number(cell) for cell in head[position][:50])
-            return broad[0] if is_data and broad[0] == position - 1 else position
-    return broad[0] if broad else 0
 
 
 @dataclass
@@ -93,19 +63,66 @@ class Layout:
     notices: list[Notice]
 
     @classmethod
-    def of(cls, head: Sequence[Row], request: Request, subject: str, above: int = 0) -> "Layout":
-        limits.COLUMNS.check(max(map(len, head), default=0), subject)
-        filled = [position for position, row in enumerate(head) if any(map(as_text, row))]
-        if not filled:
-            raise CohortError(f"{subject} is empty. It should have a header and one row for each patient.")
+    def of(cls, head: Sequence[Row], request: Request) -> "Layout":
+        limits.COLUMNS.check(max(map(len, head), default=0), request.name)
+        filled = [{place for place, cell in enumerate(row) if cell != "" and as_text(cell)} for row in head]
+        if not any(filled):
+            raise empty_file(request)
+        first = next(position for position, places in enumerate(filled) if places)
+        notices = []
         if request.header:
-            position = find_header(head, request.wanted)
-            names, start = [tidy(cell) for cell in head[position]], position + 1
-            skipped = position > filled[0]
+            names, start = _header(head, filled, request.wanted)
+            if start > first + 1:
+                notices.append(Notice.of("header-row", rows=[start]))
         else:
-            start, skipped = filled[0], False
-            width = max(len(head[position]) for position in filled[:5])
-            names = [str(place + 1) for place in range(width)]
+            names = [str(place + 1) for place in range(max(map(len, head[first : first + 5])))]
+            start = first
         cells = [cell for row in head[start:] for cell in row]
-        notices = [Notice.of("header-row", rows=[above + start])] if skipped else []
         return cls(names, start, decimal_mark(cells[:_MARK_CELLS]), notices)
+
+
+def empty_file(request: Request) -> CohortError:
+    return CohortError(f"{request.name} is empty. It should have a header and one row for each patient.")
+
+
+def head_of(rows: Iterable[Row]) -> Iterator[Row]:
+    """Yield the first rows, which are enough to find the header."""
+    cells = filled = 0
+    for count, row in enumerate(rows):
+        yield row
+        cells += len(row)
+        filled += row.count("") < len(row)
+        if filled >= _HEAD_ROWS or (cells > _HEAD_CELLS and filled >= 6) or count > _HEAD_CELLS:
+            return
+
+
+def named_in(row: Row, wanted: Sequence[str]) -> int:
+    """Count the wanted columns that a row names."""
+    return len(set(map(name_key, wanted)).intersection(map(name_key, row))) if wanted else 0
+
+
+def has_number(row: Row) -> bool:
+    return any(map(read_number, row[:50]))
+
+
+def _header(head: Sequence[Row], filled: list[set[int]], wanted: Sequence[str]) -> tuple[list[str], int]:
+    """Return the columns' names, and the number of the header's last row.
+
+    The header spans the table, as a title does not. Of such rows it is the one that names the wanted columns.
+    """
+    widest = max(map(len, filled))
+    body = [places for places in filled if 2 * len(places) > widest]
+    uses = np.bincount([place for places in body for place in places])
+    used = np.count_nonzero(2 * uses > len(body))
+    spanning = [position for position, places in enumerate(filled) if 2 * len(places) > used]
+    top = next((position for position in spanning if named_in(head[position], wanted)), spanning[0])
+    headers = [(head[position], position + 1) for position in spanning if top <= position <= top + 2]
+
+    # A heading over several columns leaves gaps, and the row below it has their names.
+    below = head[top + 1 : top + 3]
+    is_header = len(below) == 2 and not has_number(below[0]) and has_number(below[1])
+    if is_header and any(place > min(filled[top]) for place in filled[top + 1] - filled[top]):
+        joined = [tidy(lower) or upper for upper, lower in zip_longest(head[top], below[0], fillvalue="")]
+        headers.insert(0, (joined, top + 2))
+    names, last_row = max(headers, key=lambda header: named_in(header[0], wanted))
+    return list(map(tidy, names)), last_row

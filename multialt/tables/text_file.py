@@ -1,151 +1,147 @@
-"""A text file's encoding and dialect, and where its rows begin and end."""
+"""A text file's encoding and delimiter, and where its rows begin and end."""
 
 import csv
 import io
 import re
+from collections import Counter
 from collections.abc import Iterator
 from contextlib import contextmanager
+from itertools import chain, islice
 from pathlib import Path
-from typing import Any, TextIO
+from typing import TextIO
 
-import numpy as np
-
-from multialt.arrays import Ints
 from multialt.errors import CohortError
+from multialt.notices import Notice
 from multialt.tables import limits
+from multialt.tables.table import Request, named_in
 
-DELIMITERS = {",": "commas", ";": "semicolons", "\t": "tabs", "|": "bars"}
+# Of two that fit equally well the earlier is meant, since commas and spaces also stand inside cells.
+DELIMITERS = {"\t": "tabs", ";": "semicolons", "|": "bars", ",": "commas", " ": "spaces"}
 # Given every encoding, chardet takes a table whose only such characters are ° and µ for Chinese.
 _ENCODINGS = ["ascii", "utf-8", "utf-8-sig", "utf-16", "utf-16-le", "utf-16-be", "utf-32"]
 _ENCODINGS += ["cp1250", "cp1251", "cp1252", "cp866", "koi8-r"]
 _ENCODING_BYTES = 1 << 20
-_DIALECT_CHARACTERS = 8_000
-_PIECE_CHARACTERS = 1 << 18  # stays in the processor's cache
+_PIECE_CHARACTERS = 1 << 17
+_SAMPLE_LINES = 100
 
 
 class TextFile:
-    """A delimited text file. `dialect` holds the options that csv and pandas both take."""
+    """A delimited text file. pandas pads a short row and says nothing, so its rows are measured here."""
 
-    def __init__(self, path: Path, encoding: str | None) -> None:
-        import clevercsv
-
+    def __init__(self, path: Path, request: Request) -> None:
         self.path = path
+        self.name = request.name
+        self.encoding = encoding_of(path, request)
         self._has_bare_returns = False
-        self.encoding = _checked(encoding) if encoding else _detect_encoding(path)
-        with self._open() as stream:
-            prefix = self._read(stream, _DIALECT_CHARACTERS)[: 2 * _DIALECT_CHARACTERS]
-        found = clevercsv.Detector().detect(prefix.strip("\n") or " ", delimiters=DELIMITERS)
-        self.delimiter: str = (found and found.delimiter) or ","
-        self.dialect: dict[str, Any] = {
-            "delimiter": self.delimiter,
-            "quotechar": "'" if found and found.quotechar == "'" else '"',
-            "escapechar": "\\" if found and found.escapechar == "\\" else None,
-            "skipinitialspace": False,  # it slows pandas, and matters only before a quote: see _mask
-        }
-        quote, edge = self.dialect["quotechar"], f"{self.delimiter}\\n"
-        opening = rf"{quote}(?:(?<![^{edge}]{quote})|(?<![^{edge}] {quote})(?<= {quote})|(?<=  {quote}))"
-        on_one_line = rf"[^{quote}\n]*+(?:{quote}{quote}[^{quote}\n]*+)*+{quote}"
-        on_several = rf"[^{quote}]*+(?:{quote}{quote}[^{quote}]*+)*+{quote}(?= *[{edge}])"
-        self._opening = re.compile(opening)
-        self._quoted = re.compile(f"{opening}(?:{on_one_line}|{on_several})")
+        sample = list(islice(filter(str.strip, next(self._pieces(), [])), _SAMPLE_LINES))
+        self.delimiter = max(DELIMITERS, key=lambda delimiter: _fit(sample, delimiter, request))
 
     def rows(self) -> Iterator[list[str]]:
-        """Yield the rows one by one, which suits only the first few."""
-        try:
-            for text, _ in self._pieces():
-                yield from csv.reader(io.StringIO(text), **self.dialect)
-        except csv.Error as error:
-            raise CohortError(f"{self.path} is not a table ({error}). Check the file.") from error
+        lines = chain.from_iterable(self._pieces())
+        for number, line in enumerate(lines, 1):
+            yield self._row(number, line, lines)
 
-    def widths(self) -> Iterator[Ints]:
-        """Yield the number of cells in each row. pandas would pad a short row and say nothing."""
-        for _, bare in self._pieces():
-            octets = np.frombuffer(bare.encode(errors="replace"), dtype=np.uint8)
-            ends = np.flatnonzero(octets == ord("\n"))
-            # One bit for each delimiter. Those before a row's end are the bits of all words up to its own,
-            # less the higher bits of that word.
-            bits = np.packbits(octets == ord(self.delimiter), bitorder="little")
-            words = np.append(bits, np.zeros(8 - len(bits) % 8, dtype=np.uint8)).view("<u8")
-            word, bit = ends >> 6, (ends & 63).astype(np.uint64)
-            before = np.bitwise_count(words).cumsum(dtype=int)[word] - np.bitwise_count(words[word] >> bit)
-            yield np.diff(before, prepend=0) + 1
+    def widths(self) -> Iterator[int]:
+        """Yield the number of cells in each row, parsing only those in which quotation marks matter."""
+        delimiter = self.delimiter
+        lines = chain.from_iterable(self._pieces())
+        for number, line in enumerate(lines, 1):
+            if delimiter == " " or ('"' in line and _quotes_matter(line, delimiter)):
+                yield len(self._row(number, line, lines))
+            else:
+                yield line.count(delimiter) + 1
 
     @contextmanager
     def for_pandas(self) -> Iterator[Path | TextIO]:
         """Give the path, which pandas reads in parallel, unless `widths` met bare CRs, which it miscounts."""
-        with self._open() as stream:
+        with self.path.open(encoding=self.encoding) as stream:
             yield stream if self._has_bare_returns else self.path.resolve()
 
-    def _pieces(self) -> Iterator[tuple[str, str]]:
-        """Yield the text in pieces that end between rows, each also with its quoted cells masked."""
-        done = 0
-        with self._open() as stream:
-            while text := self._read(stream, _PIECE_CHARACTERS):
-                bare, unclosed = self._mask(text)
-                while unclosed:
-                    more = self._read(stream, len(bare) - unclosed.start())
-                    if not more or len(text) > limits.ROW_CHARACTERS.most:
-                        raise self._unclosed(done, bare[: unclosed.start()])
-                    text += more
-                    bare, unclosed = self._mask(text)
-                done += 1
-                yield text, bare
+    def _row(self, number: int, first: str, later: Iterator[str]) -> list[str]:
+        """Parse the row that starts with `first`. A quoted cell may go on in the `later` lines."""
+        taken = []
 
-    def _mask(self, text: str) -> tuple[str, re.Match[str] | None]:
-        if self.dialect["escapechar"]:
-            text = re.sub(r"(?s)\\.", "_", text)
-        if self.dialect["quotechar"] not in text:
-            return text, None
-        self.dialect["skipinitialspace"] |= " " + self.dialect["quotechar"] in text
-        bare = self._quoted.sub("_", text)
-        return bare, self._opening.search(bare)
+        def lines() -> Iterator[str]:
+            for line in chain([first], later):
+                taken.append(line)
+                yield line + "\n"
+            raise csv.Error
 
-    def _unclosed(self, pieces: int, before: str) -> CohortError:
-        earlier = sum(len(widths) for _, widths in zip(range(pieces), self.widths(), strict=False))
-        row = earlier + before.count("\n") + 1
-        return CohortError(f"In {self.path}, row {row} opens a quotation mark that is not closed. Remove it.")
+        try:
+            cells = next(_reader(lines(), self.delimiter))
+        except csv.Error:
+            raise CohortError(Notice.of("open-quote", rows=[number], file=self.name)) from None
+        if len(taken) > 1 and _swallows_rows(taken, cells, self.delimiter):
+            raise CohortError(Notice.of("stray-quotes", rows=[number], file=self.name))
+        return cells
 
-    @contextmanager
-    def _open(self) -> Iterator[TextIO]:
+    def _pieces(self) -> Iterator[list[str]]:
+        """Yield the lines, many at a time."""
         try:
             with self.path.open(encoding=self.encoding) as stream:
-                yield stream
-                self._has_bare_returns |= "\r" in (stream.newlines or ()) and stream.newlines != "\r\n"
+                while start := stream.read(_PIECE_CHARACTERS):
+                    rest = stream.readline(limits.ROW_CHARACTERS.most + 1)
+                    limits.ROW_CHARACTERS.check(len(rest), self.name)
+                    if "\0" in start + rest:
+                        raise CohortError(Notice.of("nul", file=self.name, encoding=self.encoding))
+                    yield (start + rest).removeprefix("\ufeff").removesuffix("\n").split("\n")
+                self._has_bare_returns = "\r" in (stream.newlines or ()) and stream.newlines != "\r\n"
         except UnicodeError as error:
-            raise CohortError(
-                f"{self.path} is not all {self.encoding} text. Name its encoding, such as --encoding "
-                "windows-1250, or save it as UTF-8."
-            ) from error
-
-    def _read(self, stream: TextIO, size: int) -> str:
-        """Read about `size` characters, in whole lines."""
-        start, rest = stream.read(size), stream.readline(limits.ROW_CHARACTERS.most + 1)
-        text = (start + rest).removeprefix("\ufeff")
-        if "\0" in text:
-            raise CohortError(
-                f"{self.path} holds a NUL character, so it is damaged or is not {self.encoding} text. "
-                "Save it again as CSV or xlsx, or give --encoding."
-            )
-        limits.ROW_CHARACTERS.check(len(rest), str(self.path))
-        return text if text.endswith("\n") or not text else text + "\n"
+            raise CohortError(Notice.of("other-encoding", file=self.name, encoding=self.encoding)) from error
 
 
-def _checked(encoding: str) -> str:
+def _reader(lines: Iterator[str], delimiter: str) -> Iterator[list[str]]:
+    if delimiter == " ":
+        lines = (line.expandtabs(1).strip() + "\n" for line in lines)
+    return csv.reader(lines, delimiter=delimiter, skipinitialspace=True)
+
+
+def _quotes_matter(line: str, delimiter: str) -> bool:
+    parts = line.split('"')
+    return len(parts) % 2 == 0 or delimiter in "".join(parts[1::2])
+
+
+def _swallows_rows(lines: list[str], cells: list[str], delimiter: str) -> bool:
+    """Tell stray quotation marks that pair up across rows from a note of several lines.
+
+    The cell then holds delimiters that are not punctuation: most of a row's, or some between even lines.
+    """
+    spanning = "".join(cell for cell in cells if "\n" in cell)
+    swallowed = len(re.findall(re.escape(delimiter) + r"(?! \D)", spanning))
+    counts = [line.count(delimiter) for line in lines]
+    if counts[0] == counts[-1] > 0 and (swallowed or spanning.isspace()):
+        return True
+    most = max(len(cells) // 2, 2)
+    return swallowed >= most and sum(count >= most for count in counts) > 1
+
+
+def _fit(sample: list[str], delimiter: str, request: Request) -> tuple[bool, bool, bool, int]:
+    """How well a delimiter makes a table of some lines: one that has the wanted columns, and even rows."""
     try:
-        io.TextIOWrapper(io.BytesIO(), encoding=encoding)
-    except (LookupError, ValueError):
-        raise CohortError(
-            f"There is no encoding {encoding!r}. Give --encoding one such as utf-8 or windows-1250."
-        ) from None
-    return encoding
+        rows = [next(_reader(iter([line]), delimiter)) for line in sample]
+    except csv.Error:  # a wide row, left whole, is too long for one cell
+        rows = []
+    uses = Counter(len(row) for row in rows if len(row) > 1)
+    if 3 * uses.total() <= len(rows):
+        return False, False, delimiter == ",", 0
+    width = max(uses, key=lambda width: (uses[width], width))
+    first = next(row for row in rows if len(row) == width)
+    is_named = any(named_in(row, request.wanted) for row in (rows[0], first) if len(row) > 1)
+    return True, is_named, delimiter != " ", uses[width]
 
 
-def _detect_encoding(path: Path) -> str:
+def encoding_of(path: Path, request: Request) -> str:
+    if request.encoding:
+        try:
+            return io.TextIOWrapper(io.BytesIO(), encoding=request.encoding).encoding
+        except (LookupError, ValueError):
+            raise CohortError(Notice.of("no-encoding", encoding=request.encoding)) from None
     import chardet
 
     with path.open("rb") as stream:
-        prefix = stream.read(_ENCODING_BYTES)
-    found = chardet.detect(prefix, max_bytes=_ENCODING_BYTES, include_encodings=_ENCODINGS)
+        found = chardet.detect(
+            stream.read(_ENCODING_BYTES), max_bytes=_ENCODING_BYTES, include_encodings=_ENCODINGS
+        )
     if found["encoding"] is None:
-        raise CohortError(f"{path} is not a table in a known format. Save it as CSV or xlsx.")
+        raise CohortError(f"{request.name} is not a table in a known format. Save it as CSV or xlsx.")
     return found["encoding"].replace("ascii", "utf-8")

@@ -2,6 +2,8 @@ import io
 import os
 import subprocess
 import sys
+import time
+from pathlib import Path
 
 import pandas as pd
 import pytest
@@ -81,3 +83,52 @@ def test_piped_output_is_utf_8_in_any_locale():
     command = [sys.executable, "-m", "multialt", "diagnose", "m", "p.csv"]
     done = subprocess.run(command, capture_output=True, env=os.environ | {"PYTHONIOENCODING": "cp1252"})
     assert "'тупая' was not seen" in done.stdout.decode()
+
+
+@pytest.mark.parametrize("out", ["d.csv", "d.tsv", "d.xlsx"])
+def test_only_an_earlier_result_is_replaced_and_it_keeps_its_mode(tmp_path, out):
+    for command in (["fit", *DATA, "--out", "m"], ["diagnose", "m", "cohort.csv", "--out", out]):
+        path = tmp_path / command[-1]
+        path.write_text("my thesis")
+        assert "--force" in run(*command).stderr
+        assert path.read_text() == "my thesis"
+        assert run(*command, "--force").exit_code == 0
+        path.chmod(0o600)
+        assert run(*command).exit_code == 0
+        assert path.stat().st_mode & 0o777 == 0o600
+    assert "is an input file" in run("diagnose", "m", "cohort.csv", "--out", "cohort.csv", "--force").stderr
+
+
+def test_a_result_with_somebodys_remarks_is_theirs():
+    run("fit", *DATA, "--out", "m")
+    run("diagnose", "m", "cohort.csv", "--out", "d.csv")
+    pd.read_csv("d.csv").assign(remark="phoned").to_csv("d.csv", index=False)
+    assert run("diagnose", "m", "cohort.csv", "--out", "d.csv").exit_code == 2
+
+
+def test_an_id_that_was_asked_for_must_be_there():
+    run("fit", *DATA, "--out", "m")
+    assert "no column 'mrn'" in run("diagnose", "m", "cohort.csv", "--id", "mrn").stderr
+
+
+@pytest.mark.skipif(sys.platform != "linux", reason="needs /dev/full")
+def test_a_full_standard_output_gets_a_message():
+    run("fit", *DATA, "--out", "m")
+    with Path("/dev/full").open("w") as full:
+        command = [sys.executable, "-m", "multialt", "diagnose", "m", "cohort.csv"]
+        done = subprocess.run(command, stdout=full, stderr=subprocess.PIPE, text=True)
+    assert done.returncode == 2
+    assert done.stderr.endswith("Error: Cannot write the output: No space left on device.\n")
+
+
+@pytest.mark.skipif(sys.platform == "win32", reason="SIGTERM cannot be caught")
+def test_sigterm_leaves_no_draft(tmp_path):
+    run("fit", *DATA, "--out", "m")
+    pd.concat([X] * 400).to_csv("many.csv", index=False)
+    (out := tmp_path / "out").mkdir()
+    command = [sys.executable, "-m", "multialt", "diagnose", "m", "many.csv", "--out", "out/d.xlsx"]
+    with subprocess.Popen(command, env=os.environ | {"TMPDIR": str(out)}) as child:
+        while child.poll() is None and not list(out.glob("*/*")):
+            time.sleep(0.02)
+        child.terminate()
+    assert (child.returncode, list(out.iterdir())) == (143, [])

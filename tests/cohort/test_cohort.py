@@ -112,6 +112,7 @@ def test_blanks_that_predict_the_label_are_named(read, frame):
 
 
 def test_copies_are_one_patient_and_are_named_unless_declared(read, frame):
+    frame = frame.assign(hb=np.random.default_rng(1).normal(13, 1, 100))
     frame = pd.concat([frame, frame[4:6]])
     assert read(frame, id="id").warnings == []
     (warning,) = map(str, read(frame.drop(columns="id")).warnings)
@@ -130,3 +131,111 @@ def test_a_frozen_models_columns_are_taken_without_guessing(read, frame):
     assert cohort.schema.names == ["SEX", "age"]
     assert len(cohort.encoded.doubts()) == (frame["sex"] == "m").sum()
     assert cohort.ids[0] == "000"
+
+
+def test_flags_that_together_copy_the_label_are_named(read, frame):
+    kinds = {f"type{kind}": ((frame["y"] == "sick") & (frame.index % 3 == kind)) * 1 for kind in range(3)}
+    (warning,) = read(frame.assign(**kinds)).warnings
+    assert (warning.code, warning.columns) == ("split-leak", list(kinds))
+    assert read(frame.assign(**kinds).drop(columns="type0")).warnings == []
+
+
+def test_many_flags_of_noise_are_no_leak():
+    flags = pd.DataFrame(np.random.default_rng(0).random((40, 3000)) < 0.1).astype(int)
+    assert not read_cohort(flags.assign(y=[0, 1] * 20), Parts("y")).warnings
+
+
+def test_a_site_is_learnt_only_with_a_role(read, frame):
+    frame["Site"] = ["colon", "rectum"] * 50
+    assert "--site" in read(frame).left_out["Site"]
+    assert "Site" in read(frame, roles={"site": "categorical"}).schema.names
+
+
+@pytest.mark.parametrize("name", ["postcode", "ZIP code", "phone", "Insurance no.", "name_first", "x"])
+def test_personal_details_are_left_out(read, frame, name):
+    random = np.random.default_rng(0)
+    cells = random.integers(10**7, 10**9, 100) if name == "x" else random.choice(list("ABCDEFGHIJKL"), 100)
+    assert read(frame.assign(**{name: cells})).left_out[name] == "a personal detail"
+
+
+def test_large_measurements_are_no_personal_details(read, frame):
+    random = np.random.default_rng(0)
+    frame = frame.assign(
+        load=random.lognormal(19, 3, 100).round(), **{"PT (%)": random.integers(40, 120, 100)}
+    )
+    assert read(frame.assign(PT=random.integers(9, 30, 100))).schema.names[-3:] == ["load", "PT (%)", "PT"]
+
+
+def test_a_rare_category_is_neither_learnt_nor_named(read, frame):
+    frame["job"] = ["astronaut", *["pilot"] * 5, *["clerk", "nurse"] * 47]
+    frame["twin"] = ["yes", *["no"] * 99]
+    frame["remedy"] = ["leeches", *[None] * 99]
+    cohort = read(frame)
+    assert cohort.schema.columns[-1] == Column("job", ["clerk", "nurse", "pilot"])
+    assert cohort.schema.constants == [Column("twin", ["no"])]
+    assert not {"astronaut", "leeches"} & set(repr(vars(cohort)).split("'"))
+    assert (np.isnan(cohort.values[0, -1]), list(cohort.encoded.doubts())) == (True, [0])
+
+    fold = cohort.subset(np.arange(2, 100))
+    assert fold.schema.columns[-1].categories == ["clerk", "nurse"]
+    held_out = fold.schema.recode(cohort.encoded.take(np.arange(2)), cohort.schema)
+    assert (list(held_out.doubts()), held_out.changed.tolist()) == ([0, 1], [[True], [False]])
+
+    declared = read(frame, roles={"job": "categorical"})
+    assert len(declared.subset(np.arange(50)).schema.columns[-1].categories) == 4
+
+
+def test_one_patients_visits_do_not_make_a_category_common(read, frame):
+    frame = frame.assign(id=np.arange(100) // 5, job=["astronaut"] * 5 + ["clerk"] * 45 + ["nurse"] * 50)
+    assert read(frame, id="id").schema.columns[-1].categories == ["clerk", "nurse"]
+
+
+def test_a_column_of_ambiguous_numbers_is_refused_and_not_lost(read, frame):
+    with pytest.raises(CohortError, match=r"'wbc'.*could mean"):
+        read(frame.assign(wbc=[f"{5 + row % 4},{row:03}" for row in range(100)]))
+
+
+def test_a_code_for_no_label_is_no_disease(read, frame):
+    cohort = read(frame.assign(y=[-99] * 10 + [0, 1] * 45))
+    assert (list(cohort.classes), cohort.unlabelled) == (["0", "1"], 10)
+    assert list(read(frame.assign(y=[1, 99] * 50)).classes) == ["1", "99"]
+    with pytest.raises(CohortError, match="'wel' has 1"):
+        read(frame.assign(y=["wel", *frame["y"][1:]])).check_classes()
+
+
+def test_labels_and_results_on_different_rows_are_refused_as_such(read, frame):
+    with pytest.raises(CohortError, match=r"'crp' is filled only in rows that have no label.*REDCap"):
+        read(pd.concat([frame.drop(columns="crp"), frame[["id", "crp"]]]))
+
+
+def test_units_under_the_header_reach_the_schema(read, frame):
+    units = pd.DataFrame([{"crp": "[mg/l]", "age": "years"}], columns=frame.columns)
+    assert [column.unit for column in read(pd.concat([units, frame])).schema.columns] == [
+        "mg/l",
+        "years",
+        None,
+    ]
+
+
+DAYS = pd.Timestamp("2023-12-20") + pd.to_timedelta(np.random.default_rng(0).permutation(100), "D")
+
+
+@pytest.mark.parametrize(
+    "format", ["%Y-%m-%d", "%d.%m.%Y", "%d. %m. %Y", "%m/%d/%Y", "%d/%m/%y %H:%M", "%b %d, %Y", "%Y%m%d"]
+)
+def test_time_orders_the_rows_in_any_usual_spelling(read, frame, format):
+    cohort = read(frame.assign(seen=DAYS.strftime(format)), time="seen")
+    assert cohort.order.tolist() == (DAYS - DAYS.min()).days.tolist()
+
+
+@pytest.mark.parametrize(
+    ("cells", "message"),
+    [
+        (["01/02/2024", "02/01/2024"], "day or the month first"),
+        (["13/02/2024", "02/13/2024"], "no time that can be read"),
+        (["2024-01-02", ""], "no time that can be read in row 3"),
+    ],
+)
+def test_a_time_in_doubt_is_refused(read, frame, cells, message):
+    with pytest.raises(CohortError, match=message):
+        read(frame.assign(seen=cells * 50), time="seen")

@@ -4,8 +4,10 @@ import pytest
 
 from multialt.cohort.patients import read_patients
 from multialt.errors import CohortError
+from multialt.notices import on_page
 from multialt.schema.schema import Column, Schema
 from multialt.tables import delimited
+from multialt.tables.table import Request
 
 SCHEMA = Schema([Column("age"), Column("crp"), Column("grade", ["1", "2", "2a"])])
 nan = np.nan
@@ -95,3 +97,66 @@ def test_a_long_file_comes_in_chunks_with_no_row_lost(tmp_path, monkeypatch):
     assert [len(chunk.encoded) for chunk in chunks] == [100, 100, 100, 100, 50]
     assert [list(chunk.encoded.doubts()) for chunk in chunks] == [[0]] * 5
     np.testing.assert_equal(values[:, 0], [row if row % 100 else nan for row in range(450)])
+
+
+@pytest.mark.parametrize(
+    ("first", "last"),
+    [("(pending),,,", "Suma R.,61,16,1"), ("a,n/d,,", "Max,60,2,1"), ("mg,,,", "Seen later,,,")],
+)
+def test_every_row_that_could_be_a_patient_is_one(read, first, last):
+    frame, _, doubts = read(f"id,age,crp,grade\n{first}\nb,50,1,1\nc,60,2,1\n{last}\n")
+    assert frame["id"].tolist() == [first.split(",")[0], "b", "c", last.split(",")[0]]
+    assert 3 not in doubts
+
+
+def test_a_summary_that_its_figures_do_not_prove_is_referred(read):
+    frame, _, doubts = read("id,age,crp,grade\nb,50,1,1\nc,60,2,1\nSum,61,16,1\n")
+    assert (len(frame), doubts) == (3, {2: ["row 4 may be a summary of the rows above, and not a patient"]})
+
+
+@pytest.mark.parametrize(
+    ("name", "cells", "heading"),
+    [
+        ("patient", ["5", "3", "9"], "patient"),
+        ("Bett", ["5", "3", "9"], "Bett"),
+        ("Surname", ["Nowak", "Lee", "Lee"], "Surname"),
+        ("", ["A-1", "A-2", "B-1"], "column 1"),
+        ("outcome", ["K1", "K2", "K3"], "outcome (id)"),
+        ("weight", ["70.5", "81", "64"], None),
+        ("seen", ["2024-01-05", "2024-01-06", "2024-01-07"], None),
+        ("state", ["ill", "ill", "well"], None),
+    ],
+)
+def test_the_files_own_identifier_leads_though_the_model_has_another(read, name, cells, heading):
+    frame, *_ = read(f"{name},age,crp,grade\n" + "".join(f"{cell},61,2.5,1\n" for cell in cells))
+    assert frame.to_dict("list") == ({heading: cells} if heading else {})
+
+
+def test_a_constant_is_optional_and_read_as_text(tmp_path):
+    schema = Schema([Column("age")], [Column("alarm", ["00"]), Column("absent", ["0"])])
+    (tmp_path / "new.csv").write_text("alarm,age\n00,50\n1,60\n,70\n")
+    (patients,) = read_patients(tmp_path / "new.csv", schema)
+    assert (patients.encoded.changed.tolist(), patients.ids) == (
+        [[False] * 2, [True, False], [False] * 2],
+        {},
+    )
+
+
+@pytest.mark.parametrize(
+    "content",
+    [
+        b"",
+        b"age,crp,grade\n",
+        b'age,crp,grade\n"1,2,1\n',
+        b"a,b\n1,\0\n" * 9,
+        b"PK\x03\x04.",
+        b"$FL2...",
+        b"PAR1\x15.",
+    ],
+)
+def test_a_refusal_calls_an_upload_by_its_given_name(tmp_path, content):
+    (tmp_path / "secret").write_bytes(content)
+    with pytest.raises(CohortError, match=r"(?i)the file") as refusal:
+        list(read_patients(tmp_path / "secret", SCHEMA, request=Request(name="the file")))
+    assert "secret" not in on_page(refusal.value)
+    assert "--" not in on_page(refusal.value)

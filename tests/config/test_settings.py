@@ -116,3 +116,11 @@ def test_a_damaged_file_loads_or_gives_our_error(tmp_path_factory, start, length
     path = written(tmp_path_factory.getbasetemp(), source[:start] + patch + source[start + length :])
     with contextlib.suppress(ConfigError):
         assert load_config(path).decision.rule == "budgeted-majority"
+
+
+def test_names_in_yaml_are_as_written(tmp_path):
+    text = "data: {target: 007, ignore: [1.10, true], columns: {1e3: numeric}, ranges: {2.50: [1.10, null]}}"
+    (tmp_path / "a.yaml").write_text(text)
+    data = load_config(tmp_path / "a.yaml").data
+    assert (data.target, data.ignore, list(data.columns)) == ("007", ["1.10", "true"], ["1e3"])
+    assert data.ranges == {"2.50": (1.1, None)}

@@ -85,3 +85,12 @@ def test_one_long_text_in_every_cell_is_refused(tmp_path, monkeypatch):
         book.add_worksheet().write_column("A1", ["x" * 30_000] * 100)
     with pytest.raises(CohortError, match="1 MB in an unpacked workbook"):
         read_table(tmp_path / "book.xlsx")
+
+
+def test_many_columns_of_many_categories_are_refused():
+    codes = {f"c{step}": [f"k{row * step % 901}" for row in range(10_000)] for step in range(1, 11)}
+    with pytest.raises(CohortError, match="9,010 categories, is past the limit"):
+        read_cohort(
+            pd.DataFrame(codes).assign(y=[0, 1] * 5_000),
+            Parts("y", roles=dict.fromkeys(codes, "categorical")),
+        )

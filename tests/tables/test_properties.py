@@ -2,7 +2,6 @@
 
 import contextlib
 import csv
-import io
 
 import numpy as np
 import pandas as pd
@@ -16,7 +15,6 @@ from multialt.cohort.intake import Parts, read_cohort
 from multialt.cohort.patients import read_patients
 from multialt.errors import CohortError
 from multialt.schema.schema import Column, Schema
-from multialt.tables.text_file import TextFile
 from multialt.tables.writing import write_table
 
 pytestmark = pytest.mark.filterwarnings("ignore::UserWarning")
@@ -29,6 +27,9 @@ SAVERS = {
         frame.fillna(dict.fromkeys(frame.select_dtypes("str"), "")), str(path)
     ),
     "dta": lambda frame, path: frame.to_stata(path, write_index=False, version=118),
+    "xpt": lambda frame, path: pyreadstat.write_xport(
+        frame.fillna(dict.fromkeys(frame.select_dtypes("str"), "")), str(path)
+    ),
     "own.xlsx": lambda frame, path: write_table([frame], path),
     "own.csv": lambda frame, path: write_table([frame], path),
     "own.tsv": lambda frame, path: write_table([frame], path),
@@ -92,17 +93,85 @@ def test_other_forms_read_back_the_same(tmp_path, form, frame):
     assert_reads_back(tmp_path / f"table.{form}", frame)
 
 
-@seeded(100)
+IDS = ["007", "07", "7", "1e3", "NA", "P-1", "Suma R.", "Max", "Total", "(pending)", "5", "O'Neil", "a, b"]
+NOTES = ["", "", 'said "no"', "5'9\" tall", "seen twice, then; left", "one, two\nthree", "x|y", '"', "mg/l"]
+MODEL = Schema([Column("dose"), Column("age"), Column("grade", ["2a", "mild"])])
+
+
+@st.composite
+def wards(draw):
+    ids = draw(st.lists(st.sampled_from(IDS), min_size=1, max_size=8, unique=True))
+    rows = [
+        {
+            "patient": id,
+            "dose": draw(st.sampled_from([np.nan, 0.5, 12.25, 85.0])),
+            "age": 30.0 + 7 * row,
+            "grade": draw(st.sampled_from(["2a", "mild"])),
+            "note": draw(st.sampled_from(NOTES)),
+        }
+        for row, id in enumerate(ids)
+    ]
+    return pd.DataFrame(rows)[draw(st.permutations(list(rows[0])))]
+
+
+def assert_own_answers(path, ward):
+    """Each patient has their row, with their own results or else a referral."""
+    (patients,) = read_patients(path, MODEL)
+    assert patients.ids["patient"].tolist() == ward["patient"].tolist()
+    expected = np.column_stack([ward["dose"], ward["age"], ward["grade"] == "mild"])
+    referred = patients.encoded.unread.any(axis=1)
+    np.testing.assert_equal(patients.encoded.values[~referred], expected[~referred])
+    return referred
+
+
+@seeded(300)
 @given(
-    rows=st.lists(st.lists(st.text('ab ,"\n', max_size=40), min_size=2, max_size=9), min_size=1, max_size=9)
+    ward=wards(),
+    marks=st.sampled_from([",.", ",,", ";,", ";.", "\t.", "\t,", "|.", " ."]),
+    ending=st.sampled_from(["\n", "\r\n", "\r"]),
+    quoting=st.sampled_from([csv.QUOTE_MINIMAL, csv.QUOTE_ALL, csv.QUOTE_NONNUMERIC]),
 )
-def test_widths_are_those_that_were_written(tmp_path, rows):
-    stream = io.StringIO()
-    csv.writer(stream).writerows([["a", "b"]] * 2 + rows)
-    (tmp_path / "table.csv").write_text(stream.getvalue(), newline="")
-    assert np.concatenate(list(TextFile(tmp_path / "table.csv", None).widths()))[2:].tolist() == list(
-        map(len, rows)
+def test_each_patient_of_a_text_file_gets_their_own_results(tmp_path, ward, marks, ending, quoting):
+    text = ward.replace("", "-").to_csv(
+        index=False, sep=marks[0], decimal=marks[1], quoting=quoting, na_rep="NA"
     )
+    (tmp_path / "ward.csv").write_text(text, newline=ending)
+    try:
+        referred = assert_own_answers(tmp_path / "ward.csv", ward)
+    except CohortError:
+        assert marks[0] == " "  # where a note's words could be cells
+    else:
+        assert not referred.any() or "Total" in ward["patient"].tolist()
+
+
+@seeded(200)
+@given(
+    ward=wards(), marks=st.lists(st.tuples(st.integers(0, 7), st.sampled_from(["note", "bed"])), max_size=4)
+)
+def test_ditto_marks_never_mix_patients_up(tmp_path, ward, marks):
+    ward = ward.assign(note="seen", patient=[f"P{row}" for row in ward.index])
+    ward.insert(len(marks), "bed", "3B")
+    for row, name in marks:
+        ward.loc[row % len(ward), name] = '"'
+    lines = [",".join(map(str, row)) for row in [ward.columns, *ward.to_numpy()]]
+    (tmp_path / "ward.csv").write_text("\n".join(lines))
+    try:
+        (patients,) = read_patients(tmp_path / "ward.csv", MODEL)
+    except CohortError as error:
+        assert "quotation mark" in str(error)  # noqa: PT017
+    else:
+        read = ~patients.encoded.unread.any(axis=1)
+        assert len(read) == len(ward)
+        assert patients.encoded.values[read, 1].tolist() == ward["age"][read].tolist()
+
+
+@pytest.mark.parametrize("form", SAVERS)
+@seeded(8)
+@given(ward=wards())
+def test_each_patient_of_another_form_gets_their_own_results(tmp_path, form, ward):
+    SAVERS[form](ward, tmp_path / f"ward.{form}")
+    referred = assert_own_answers(tmp_path / f"ward.{form}", ward)
+    assert not referred.any() or "Total" in ward["patient"].tolist()
 
 
 SAMPLE = pd.DataFrame(

@@ -299,3 +299,39 @@ def test_value_labels_replace_codes_but_not_a_scale(tmp_path):
     labels = {"sex": {1: "male", 2: "female"}, "pain": {0: "no pain", 10: "worst"}}
     pyreadstat.write_sav(frame, str(tmp_path / "a.sav"), variable_value_labels=labels)
     assert read_table(tmp_path / "a.sav").to_numpy().tolist()[:2] == [["male", 0], ["female", 3]]
+
+
+@pytest.mark.parametrize("target", ["diagnosis", None])
+@pytest.mark.parametrize("gap", [" ", "    "])
+def test_cells_may_stand_between_spaces(read, gap, target):
+    aligned = "".join(f"  {line} \n" for line in CLEAN.replace(",,", ",NA,").replace(",", gap).splitlines())
+    assert_clean(read(aligned, target=target))
+
+
+def test_commas_in_every_name_and_number_do_not_split_cells(read):
+    assert read("a, mg;b, mg\n1,5;2,5\n3,5;4,5\n").to_dict("list") == {
+        "a, mg": [1.5, 3.5],
+        "b, mg": [2.5, 4.5],
+    }
+
+
+@pytest.mark.filterwarnings("ignore:Row")
+def test_a_survey_tools_three_headers_are_one(read):
+    extra = 'How old?,Your sex,Latest CRP,Outcome\n"{""Id"":""Q1""}",Q2,Q3,Q4\n'
+    assert_clean(read(CLEAN.replace("diagnosis\n", "diagnosis\n" + extra), target="diagnosis"))
+
+
+@pytest.mark.parametrize(
+    "second", ["age,crp,sex,diagnosis", "age,sex,esr,diagnosis", "AGE,CRP,SEX,Diagnosis,x"]
+)
+def test_another_header_further_down_is_refused(read, second):
+    with pytest.raises(CohortError, match="row 6 is a second header"):
+        read(CLEAN + second + "\n50,1,2,sick\n")
+
+
+def test_boxes_ticked_with_their_own_name_are_no_header(read):
+    assert len(read("id,fever,cough,rash\nP1,,cough,\nP2,fever,cough,rash\nP3,fever,,\n")) == 3
+
+
+def test_a_last_patient_called_sum_stays_in_a_cohort(read):
+    assert len(read("name,crp,y\nAnn,1.5,0\nBo,2.5,1\nSuma,9.5,1\n", target="y")) == 3
