@@ -4,7 +4,7 @@ import re
 import warnings
 from collections import Counter
 from collections.abc import Iterator
-from itertools import islice, zip_longest
+from itertools import chain, islice, zip_longest
 from pathlib import Path
 from typing import Any
 
@@ -43,7 +43,8 @@ def open_delimited(path: Path, request: Request) -> Table:
 
 def _blocks(file: TextFile, layout: Layout, head: list[Row], request: Request) -> Iterator[RawTable]:
     most = limits.STREAMED_ROWS if request.streaming else limits.ROWS
-    widths = np.fromiter(islice(file.widths(), layout.start, layout.start + most.most + 1), dtype=np.int32)
+    every = chain.from_iterable(file.widths())
+    widths = np.fromiter(islice(every, layout.start, layout.start + most.most + 1), dtype=np.int32)
     most.check(len(widths), request.name)
     widest = int(widths.max(initial=len(layout.names)))
     rows = max(BLOCK_CELLS // widest, _FEWEST_BLOCK_ROWS) if request.streaming else len(widths)
@@ -52,7 +53,7 @@ def _blocks(file: TextFile, layout: Layout, head: list[Row], request: Request) -
         return
     options: dict[str, Any] = {
         "sep": r"\s+" if file.delimiter == " " else file.delimiter,
-        "skipinitialspace": True,
+        "skipinitialspace": file.has_spaced_quotes,  # it halves pandas' speed
         "encoding": file.encoding,
         "compression": None,
         "decimal": layout.mark or ".",

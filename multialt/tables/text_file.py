@@ -3,7 +3,7 @@
 import csv
 import io
 import re
-from collections import Counter
+from collections import Counter, deque
 from collections.abc import Iterator
 from contextlib import contextmanager
 from itertools import chain, islice
@@ -32,30 +32,51 @@ class TextFile:
         self.path = path
         self.name = request.name
         self.encoding = encoding_of(path, request)
+        self.has_spaced_quotes = False  # known once `widths` has run
         self._has_bare_returns = False
-        sample = list(islice(filter(str.strip, next(self._pieces(), [])), _SAMPLE_LINES))
+        sample = list(islice(filter(str.strip, next(self._pieces(), "").split("\n")), _SAMPLE_LINES))
         self.delimiter = max(DELIMITERS, key=lambda delimiter: _fit(sample, delimiter, request))
 
     def rows(self) -> Iterator[list[str]]:
-        lines = chain.from_iterable(self._pieces())
+        lines = (line for text in self._pieces() for line in text.split("\n"))
         for number, line in enumerate(lines, 1):
             yield self._row(number, line, lines)
 
-    def widths(self) -> Iterator[int]:
-        """Yield the number of cells in each row, parsing only those in which quotation marks matter."""
-        delimiter = self.delimiter
-        lines = chain.from_iterable(self._pieces())
-        for number, line in enumerate(lines, 1):
-            if delimiter == " " or ('"' in line and _quotes_matter(line, delimiter)):
-                yield len(self._row(number, line, lines))
+    def widths(self) -> Iterator[list[int]]:
+        """Yield the number of cells in each row, many at a time. Only rows that need it are parsed."""
+        others = bytes(set(range(256)) - set(f"{self.delimiter}\n".encode()))
+        pieces = self._pieces()
+        done = 0
+        for text in pieces:
+            if self.delimiter == " " or '"' in text:
+                widths = self._quoted_widths(deque(text.split("\n")), pieces, done)
             else:
-                yield line.count(delimiter) + 1
+                delimiters = text.encode(errors="replace").translate(None, others)
+                widths = [len(line) + 1 for line in delimiters.split(b"\n")]
+            done += len(widths)
+            yield widths
 
     @contextmanager
     def for_pandas(self) -> Iterator[Path | TextIO]:
         """Give the path, which pandas reads in parallel, unless `widths` met bare CRs, which it miscounts."""
         with self.path.open(encoding=self.encoding) as stream:
             yield stream if self._has_bare_returns else self.path.resolve()
+
+    def _quoted_widths(self, lines: deque[str], pieces: Iterator[str], done: int) -> list[int]:
+        def later() -> Iterator[str]:
+            for text in chain([None], pieces):
+                lines.extend(() if text is None else text.split("\n"))
+                while lines:
+                    yield lines.popleft()
+
+        widths: list[int] = []
+        while lines:
+            line = lines.popleft()
+            if self.delimiter == " " or _quotes_matter(line, self.delimiter):
+                widths.append(len(self._row(done + len(widths) + 1, line, later())))
+            else:
+                widths.append(line.count(self.delimiter) + 1)
+        return widths
 
     def _row(self, number: int, first: str, later: Iterator[str]) -> list[str]:
         """Parse the row that starts with `first`. A quoted cell may go on in the `later` lines."""
@@ -75,16 +96,18 @@ class TextFile:
             raise CohortError(Notice.of("stray-quotes", rows=[number], file=self.name))
         return cells
 
-    def _pieces(self) -> Iterator[list[str]]:
-        """Yield the lines, many at a time."""
+    def _pieces(self) -> Iterator[str]:
+        """Yield whole lines, many at a time."""
         try:
             with self.path.open(encoding=self.encoding) as stream:
                 while start := stream.read(_PIECE_CHARACTERS):
                     rest = stream.readline(limits.ROW_CHARACTERS.most + 1)
                     limits.ROW_CHARACTERS.check(len(rest), self.name)
-                    if "\0" in start + rest:
+                    text = start + rest
+                    if "\0" in text:
                         raise CohortError(Notice.of("nul", file=self.name, encoding=self.encoding))
-                    yield (start + rest).removeprefix("\ufeff").removesuffix("\n").split("\n")
+                    self.has_spaced_quotes |= '"' in text and ' "' in text
+                    yield text.removeprefix("\ufeff").removesuffix("\n")
                 self._has_bare_returns = "\r" in (stream.newlines or ()) and stream.newlines != "\r\n"
         except UnicodeError as error:
             raise CohortError(Notice.of("other-encoding", file=self.name, encoding=self.encoding)) from error
