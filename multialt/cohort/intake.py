@@ -167,7 +167,7 @@ def refuse_faults(encoded: Encoded, rows: Ints) -> None:
     if encoded.faults is None:
         return
     unread = np.isin(
-        encoded.faults, [place for place, cause in enumerate(encoded.causes) if cause.code != "rare"]
+        encoded.faults, [place for place, cause in enumerate(encoded.causes) if cause.code != "unseen"]
     )
     if not unread.any():
         return
@@ -247,13 +247,11 @@ def _described(column: Column, table: RawTable) -> Column:
 
 
 def _encode_for_learning(table: RawTable, schema: Schema, notify: Notify) -> Encoded:
-    """Here a category can be unseen only by being rare, and then its name must go no further."""
+    """Here a category can be unseen only by being rare."""
     encoded = schema.encode(table, notify)
-    causes = [Notice.of("rare", each.columns) if each.code == "unseen" else each for each in encoded.causes]
-    encoded = replace(encoded, causes=causes)
     refuse_faults(encoded, table.rows)
-    if causes:
-        notify(Notice.of("rare-categories", dict.fromkeys(cause.columns[0] for cause in causes)))
+    if encoded.causes:
+        notify(Notice.of("rare-categories", dict.fromkeys(cause.columns[0] for cause in encoded.causes)))
     return encoded
 
 

@@ -87,8 +87,10 @@ WORDINGS = {
     "ragged": Wording("row {row} has {width:count cell} where the header has {expected}"),
     "maybe-summary": Wording("row {row} may be a summary of the rows above, and not a patient"),
     "uncalculated": Wording("{column}: its formula was never calculated"),
-    "rare": Wording("{column}: its category has too few patients to be learnt"),
-    "no-number": Wording("{column}: {cell:quoted} is not a number"),
-    "ambiguous": Wording("{column}: {cell:quoted} could mean {low} or {high}"),
-    "unseen": Wording("{column}: {cell:quoted} was not seen in training (known: {known:list 8})"),
+    "no-number": Wording("{column}: {cell:quoted} is not a number", shared="unread"),
+    "ambiguous": Wording("{column}: {cell:quoted} could mean {low} or {high}", shared="unread"),
+    "unseen": Wording(
+        "{column}: {cell:quoted} was not seen in training (known: {known:list 8})", shared="unread"
+    ),
+    "unread": Wording("{column}: the cell cannot be read"),
 }

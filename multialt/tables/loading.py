@@ -100,7 +100,9 @@ def _reading(request: Request, kind: str) -> Iterator[None]:
         if isinstance(error, OSError) and error.strerror:
             raise CohortError(f"Cannot read {request.name}: {error.strerror}. Check the path.") from error
         cause = quoted(str(error) or type(error).__name__)
-        raise CohortError(f"{request.name} cannot be read as {kind} ({cause}). Save it as CSV.") from error
+        raise CohortError(
+            f"{request.name} is damaged, or cannot be read as {kind} ({cause}). Save it again."
+        ) from error
 
 
 def _without_empty_columns(table: RawTable, numbered: bool) -> RawTable:

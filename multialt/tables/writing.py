@@ -19,19 +19,7 @@ from multialt.tables.frames import columns_of
 
 _FORMULA = re.compile(r"(?![-+]?[0-9.,]*(?:[eE][-+]?[0-9]+)?\Z|[-+]+\Z)(?:[\t\r]|\s*[-+=@])")
 _CONTROL = re.compile(r"[\x00-\x1f\x7f-\x9f]")
-_OTHER_FORMATS = {
-    ".xls",
-    ".xlsm",
-    ".xlsb",
-    ".ods",
-    ".parquet",
-    ".sav",
-    ".dta",
-    ".json",
-    ".html",
-    ".gz",
-    ".zip",
-}
+_OTHER_FORMATS = re.compile(r"\.(?:xls[mb]?|ods|parquet|sav|dta|xpt|sas7bdat|arff|json|html|gz|zip)")
 _SHEET_ROWS, _SHEET_COLUMNS = 1_048_576, 16_384
 
 
@@ -46,7 +34,7 @@ def write_table(frames: Iterable[pd.DataFrame], out: PathLike | TextIO) -> None:
         _write_csv(frames, out, ",")
         return
     suffix = Path(out).suffix.lower()
-    if suffix in _OTHER_FORMATS:
+    if _OTHER_FORMATS.fullmatch(suffix):
         raise OutputError(
             f"Cannot write {out}: a table is written as .csv, .tsv or .xlsx. Name one of those."
         )

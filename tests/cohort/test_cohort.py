@@ -173,7 +173,8 @@ def test_a_rare_category_is_neither_learnt_nor_named(read, frame):
     cohort = read(frame)
     assert cohort.schema.columns[-1] == Column("job", ["clerk", "nurse", "pilot"])
     assert cohort.schema.constants == [Column("twin", ["no"])]
-    assert not {"astronaut", "leeches"} & set(repr(vars(cohort)).split("'"))
+    told = repr([cohort.schema, cohort.left_out, cohort.notices, cohort.encoded.causes[0].shared()])
+    assert not {"astronaut", "leeches"} & set(told.split("'"))
     assert (np.isnan(cohort.values[0, -1]), list(cohort.encoded.doubts())) == (True, [0])
 
     fold = cohort.subset(np.arange(2, 100))
