@@ -95,9 +95,10 @@ def are_serial(values: Floats, distinct: Floats) -> bool:
 
 
 def are_long_codes(distinct: Floats) -> bool:
-    """Tell insurance and telephone numbers: nine digits or more, of much one length, and never rounded."""
+    """Tell insurance numbers: nine digits or more, of much one length, sparse and unrounded."""
     quartile, median = np.quantile(distinct, [0.25, 0.5])
-    return bool(median >= 1e8 and distinct[-1] < 10 * quartile and np.mean(distinct % 10 == 0) < 0.5)
+    is_long = median >= 1e8 and distinct[-1] < 10 * quartile
+    return bool(is_long and np.ptp(distinct) > 1_000 * len(distinct) and np.mean(distinct % 10 == 0) < 0.5)
 
 
 def could_number_patients(distinct: Floats) -> bool:
