@@ -21,7 +21,7 @@ def init(**options: Any) -> None:
     config = configure(None, options)
     cohort = config.read_cohort()
     console.show_reading(cohort)
-    healthy = config.data.healthy
+    healthy = config.data.healthy_class
     if healthy is not None and match_label(healthy, cohort.classes) is None:
         raise ConfigError(
             f"No class is called '{healthy}'. Give --healthy one of {describe_classes(cohort.labels)}."

@@ -26,6 +26,13 @@ def _together(*decorators: Callable[[Any], Any]) -> Callable[[Command], Command]
     return decorate
 
 
+map_option = click.option(
+    "--map",
+    "map_file",
+    type=INPUT,
+    metavar="F",
+    help="YAML that says how this site writes the model's columns.",
+)
 force_option = click.option("--force", is_flag=True, help="Replace --out even if multialt did not write it.")
 file_options = _together(
     click.option("--sheet", metavar="NAME", help="The sheet of a workbook."),
@@ -45,7 +52,7 @@ column_options = _together(
 data_options = _together(
     column_options,
     click.option("--time", metavar="COLUMN", help="Orders the rows. Later ones are judged by earlier ones."),
-    click.option("--healthy", metavar="LABEL", help="The healthy class."),
+    click.option("--healthy", metavar="LABEL", multiple=True, help="The healthy class. Repeatable."),
     click.option(
         "--differential", is_flag=True, default=None, help="No class is healthy: tell diseases apart."
     ),

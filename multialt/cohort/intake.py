@@ -1,6 +1,6 @@
 """Build a cohort from a raw table: its labels, patients, sites and measurements."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Sequence
 from dataclasses import dataclass, field, replace
 
 import numpy as np
@@ -8,11 +8,21 @@ import pandas as pd
 
 from multialt.arrays import Bools, Floats, Ints, Labels
 from multialt.cohort.cohort import Cohort
+from multialt.cohort.counters import Series
+from multialt.cohort.dictionary import (
+    Dictionary,
+    Entry,
+    described,
+    entries_by_place,
+    entries_of,
+    without_missing,
+)
 from multialt.cohort.identifiers import Hint, hint_in
 from multialt.cohort.independence import independent_patients, ranks_in_time
-from multialt.cohort.labels import NO_CLASS, ids_as_written, number_patients, read_labels
+from multialt.cohort.labels import NO_CLASS, ids_as_written, merge_healthy, number_patients, read_labels
 from multialt.cohort.rare import NEARLY_CONSTANT, TOO_FEW, schema_of
-from multialt.cohort.roles import CONSTANT, IDENTIFIER, IGNORED, ROW_NUMBER, Finding, Survey, roles_by_place
+from multialt.cohort.roles import CONSTANT, IDENTIFIER, IGNORED, ROW_NUMBER, Finding, Survey
+from multialt.cohort.site_map import SiteMap
 from multialt.errors import CohortError, listed
 from multialt.files import PathLike
 from multialt.notices import Notice, Notify
@@ -22,7 +32,6 @@ from multialt.schema.encoded import Encoded
 from multialt.schema.names import Names
 from multialt.schema.raw import RawTable
 from multialt.schema.schema import Column, Role, Schema
-from multialt.schema.units import label_and_unit
 from multialt.tables import limits
 from multialt.tables.frames import table_of
 from multialt.tables.loading import read_whole
@@ -44,16 +53,18 @@ class Parts:
     site: str | None = None
     subgroups: Sequence[str] = ()
     ignore: Sequence[str] = ()
-    roles: Mapping[str, Role] = field(default_factory=dict)
+    roles: Dictionary = field(default_factory=dict)
     time: str | None = None
     compare: Sequence[str] = ()
+    healthy: object = None  # if it is a list of labels, they become one class
 
     def request(self, request: Request) -> Request:
         """Ask a file for the target, and for each column as its part needs it."""
         target = [] if self.target is None else [self.target]
         named = [name for name in (self.target, self.id, self.site) if name is not None]
-        numbers = [name for name, role in self.roles.items() if role == "numeric"]
-        texts = [*named, *self.ignore, *(name for name, role in self.roles.items() if role != "numeric")]
+        roles = {name: entry.role for name, entry in entries_of(self.roles).items() if entry.role}
+        numbers = [name for name, role in roles.items() if role == "numeric"]
+        texts = [*named, *self.ignore, *(name for name, role in roles.items() if role != "numeric")]
         return replace(request, wanted=target, needed=target, texts=texts, numbers=numbers)
 
 
@@ -62,17 +73,22 @@ def read_cohort(
     parts: Parts,
     request: Request | None = None,
     schema: Schema | None = None,
+    map: SiteMap | None = None,
 ) -> Cohort:
     """Read a cohort whose labels are one of its columns.
 
-    With a `schema`, the measurements are that model's and nothing is guessed.
+    With a `schema`, the measurements are that model's and nothing is guessed. A `map` says how this
+    cohort writes them.
     """
     notices: list[Notice] = []
     if isinstance(source, pd.DataFrame):
         table = table_of(source)
     else:
         request = parts.request(request or Request())
-        table = read_whole(source, request.for_schema(schema) if schema else request, notices.append)
+        request = request.for_schema(schema) if schema else request
+        table = read_whole(source, map.request(request) if map else request, notices.append)
+    if map is not None:
+        table = map.translate(table, notices.append, parts.target)
     if parts.target is None:
         columns = listed(table.names, 60)
         raise CohortError(f"Name the column that holds the diagnosis with --target. There are: {columns}.")
@@ -101,8 +117,12 @@ def build_cohort(
     if target is not None and target in (id, site, time, *compared):
         raise CohortError(f"Column {quoted(parts.target)} is the target. It can play no other part.")
 
+    entries = entries_by_place(names, parts.roles) if schema is None else {}
+    table = without_missing(table, entries)
     cells = labels if target is None else table.columns[target]
     classes, y = read_labels(cells, target is None, notices.append)
+    if isinstance(parts.healthy, list | tuple) and len(parts.healthy) > 1:
+        classes, y = merge_healthy(classes, y, parts.healthy, schema is None, notices.append)
     if schema is None and len(table) == 1:
         raise CohortError(
             "The cohort has one row, so 1 class. Learning needs patients of two classes or more."
@@ -118,7 +138,9 @@ def build_cohort(
         patients = table.columns[id]
     groups = None if patients is None else number_patients(patients, table.rows, notices.append)
 
-    roles = roles_by_place(names, parts.roles) if schema is None else {}
+    order = None if time is None else ranks_in_time(table, time)
+
+    roles = {place: entry.role for place, entry in entries.items() if entry.role}
     aside = {place: "no name in the header" for place in unnamed if place not in roles}
     aside |= {names.require(name, "to ignore"): IGNORED for name in parts.ignore}
     aside |= {
@@ -127,16 +149,16 @@ def build_cohort(
     aside |= dict.fromkeys(compared, COMPARED)
     if schema is None:
         unused: dict[int, Role] = {place: "ignore" for place in [*aside, target] if place is not None}
-        findings = Survey(table, y, patients).findings(roles | unused)
+        findings = Survey(table, y, patients, Series(len(y), groups, order)).findings(roles | unused)
         declared = frozenset(table.names[place] for place in roles if roles[place] == "categorical")
-        schema, reasons = _measurements(table, findings, groups, declared, aside, target)
+        schema = _measurements(table, findings, entries, groups, declared)
+        reasons = _why_left_out(table, schema, findings, aside, target)
         encoded = _encode_for_learning(table, schema, notices.append)
     else:
         declared = frozenset(schema.names)
         reasons = _beside_the_model(table, schema, aside, target)
         encoded = schema.encode(table, notices.append)
 
-    order = None if time is None else ranks_in_time(table, time)
     groups, dependence = independent_patients(encoded.values, schema.levels, y, groups, order, table.rows)
     id = _detected_id(reasons) if id is None else id
     subgroups = [names.require(name, "to be a subgroup") for name in parts.subgroups]
@@ -210,19 +232,26 @@ def _refuse_split_records(table: RawTable, labelled: Bools, unused: set[int | No
 def _measurements(
     table: RawTable,
     findings: list[Finding],
+    entries: dict[int, Entry],
     groups: Ints | None,
     declared: frozenset[str],
-    aside: dict[int, str],
-    target: int | None,
-) -> tuple[Schema, dict[int, str]]:
-    """Return the usable columns, and why each other one is left out."""
+) -> Schema:
     columns = []
     values = []
-    for name, found in zip(table.names, findings, strict=True):
+    for place, found in enumerate(findings):
         if found.why in ("", CONSTANT) and found.values is not None:
-            columns.append(_described(Column(name, found.categories), table))
+            columns.append(described(Column(table.names[place], found.categories), table, entries.get(place)))
             values.append(found.values)
     schema = schema_of(columns, values, groups, declared)
+    coded = sum(levels for levels in schema.levels.tolist() if levels > _FEW_CATEGORIES)
+    limits.CODED_CELLS.check(len(table) * coded, f"The cohort, with {coded:,} categories,")
+    return schema
+
+
+def _why_left_out(
+    table: RawTable, schema: Schema, findings: list[Finding], aside: dict[int, str], target: int | None
+) -> dict[int, str]:
+    """Why each column is not learnt from. Stop if that is all of them."""
     learnt = set(schema.names)
     constant = {column.name for column in schema.constants}
     reasons = {
@@ -233,17 +262,7 @@ def _measurements(
     if not schema.columns:
         others = listed(f"{table.names[place]} ({why})" for place, why in reasons.items()) or "none"
         raise CohortError(f"No column can be learnt from. Add measurements. Beside the target are: {others}.")
-    coded = schema.levels[schema.levels > _FEW_CATEGORIES].sum()
-    limits.CODED_CELLS.check(len(table) * coded, f"The cohort, with {coded:,} categories,")
-    return schema, reasons
-
-
-def _described(column: Column, table: RawTable) -> Column:
-    """Give a column the label and the unit that its file has for it."""
-    if column.name in table.labels:
-        column.label, column.unit = label_and_unit(table.labels[column.name])
-    column.unit = table.units.get(column.name, column.unit)
-    return column
+    return reasons
 
 
 def _encode_for_learning(table: RawTable, schema: Schema, notify: Notify) -> Encoded:

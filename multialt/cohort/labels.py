@@ -1,15 +1,18 @@
 """Read the rows' labels and their patients' ids, alike from a file's column and from Python."""
 
 import re
+from collections.abc import Sequence
 
 import numpy as np
 import pandas as pd
 
 from multialt.arrays import Ints, Labels
-from multialt.errors import CohortError
+from multialt.errors import CohortError, ConfigError
 from multialt.notices import Notice, Notify
 from multialt.schema.cells import NO_CATEGORY, NO_LABEL, UNCALCULATED, folded, read_number, tidy
 from multialt.schema.columns import Cells, Tally, as_written, holds_numbers
+from multialt.schema.labels import describe_classes, match_label
+from multialt.schema.starting_map import labels_to_map
 from multialt.tables import limits
 
 NO_CLASS = -1
@@ -47,6 +50,35 @@ def read_labels(cells: Cells, as_given: bool, notify: Notify) -> tuple[Labels, I
             notify(Notice.of("doubtful-class", label=label))
     places, classes = pd.factorize(classes, sort=True)
     return np.asarray(classes, dtype=cells.dtype if as_given else object), np.append(places, NO_CLASS)[codes]
+
+
+def merge_healthy(
+    classes: Labels, y: Ints, healthy: Sequence[object], must_all_occur: bool, notify: Notify
+) -> tuple[Labels, Ints]:
+    """Make one class of the `healthy` labels, under the name of the first."""
+    found = [match_label(label, classes.tolist()) for label in healthy]
+    if must_all_occur and None in found:  # a misspelt one would leave its patients sick
+        labels = describe_classes(classes[y[y != NO_CLASS]])
+        raise ConfigError(f"No class is called '{healthy[found.index(None)]}'. The labels are {labels}.")
+    places = [place for place in found if place is not None]
+    if not places:
+        return classes, y
+    renamed = classes.copy()
+    renamed[places] = str(healthy[0]) if found[0] is None else classes[found[0]]
+    notify(Notice.of("healthy-labels", labels=list(map(str, healthy)), name=str(renamed[places[0]])))
+    codes, merged = pd.factorize(renamed, sort=True)
+    return np.asarray(merged, dtype=classes.dtype), np.append(codes, NO_CLASS)[y]
+
+
+def unknown_labels(labels: Labels, classes: Sequence[object]) -> Notice:
+    """Say which of the rows' `labels` a model lacks, with a map to start from."""
+    unknown = [label for label in pd.unique(labels) if match_label(label, classes) is None]
+    return Notice.of(
+        "unknown-labels",
+        labels=describe_classes(labels[np.isin(labels, unknown)]),
+        classes=list(map(str, classes)),
+        start=labels_to_map(unknown, classes),
+    )
 
 
 def _codes_for_no_label(labels: list[str]) -> list[str]:

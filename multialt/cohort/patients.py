@@ -9,6 +9,7 @@ import numpy as np
 
 from multialt.arrays import Labels
 from multialt.cohort.identifiers import Hint, hint_in
+from multialt.cohort.site_map import SiteMap
 from multialt.files import PathLike
 from multialt.notices import Notice, Notify
 from multialt.schema.cells import read_number
@@ -35,8 +36,16 @@ class Patients:
     ids: dict[str, Labels]
 
     @classmethod
-    def of(cls, table: RawTable, schema: Schema, id: str | None, notify: Notify | None = None) -> "Patients":
+    def of(
+        cls,
+        table: RawTable,
+        schema: Schema,
+        id: str | None,
+        notify: Notify | None = None,
+        map: SiteMap | None = None,
+    ) -> "Patients":
         """Read a table whose rows the caller can tell apart, so that only a column called `id` leads them."""
+        table = table if map is None else map.translate(table, notify)
         place = None if id is None else names_in(table.names).find(id)
         ids = {} if place is None else {_heading(str(id)): np.asarray(table.columns[place], dtype=object)}
         return cls(schema.encode(table, notify), ids)
@@ -48,6 +57,7 @@ def read_patients(
     id: str | None = None,
     request: Request | None = None,
     notify: Notify = lambda _: None,
+    map: SiteMap | None = None,
 ) -> Iterator[Patients]:
     """Yield a file's patients in blocks, led by the column `id` or else by the file's own identifier.
 
@@ -62,9 +72,11 @@ def read_patients(
             notify(notice)
 
     request = replace(request or Request(), wanted=schema.names, texts=[] if id is None else [id])
+    request = request.for_schema(schema)
     leading = None
-    for table in read_blocks(path, request.for_schema(schema), notify):
+    for table in read_blocks(path, request if map is None else map.request(request), notify):
         table = table.with_numbered_names()
+        table = table if map is None else map.translate(table, notify_once)
         encoded = schema.encode(table, notify_once)
         if leading is None:
             leading = _leading(table, schema, id)

@@ -1,15 +1,14 @@
 """A file's table as a DataFrame, for a user's own work in Python."""
 
 import warnings
-from collections.abc import Mapping
 from dataclasses import replace
 
 import numpy as np
 import pandas as pd
 
+from multialt.cohort.dictionary import Dictionary, entries_by_place, without_missing
 from multialt.cohort.identifiers import Hint, hint_in
 from multialt.cohort.intake import Parts, refuse_faults
-from multialt.cohort.roles import roles_by_place
 from multialt.files import PathLike
 from multialt.notices import Notice, Notify
 from multialt.schema.cells import NO_CATEGORY, NO_LABEL, Limit
@@ -33,7 +32,7 @@ def read_table(
     sheet: str | int | None = None,
     encoding: str | None = None,
     header: bool = True,
-    columns: Mapping[str, Role] = {},
+    columns: Dictionary | None = None,
 ) -> pd.DataFrame:
     """Read CSV, TSV, xlsx, xls, ods, Parquet, SPSS, Stata, SAS or ARFF into a typed DataFrame.
 
@@ -55,7 +54,8 @@ def read_table(
     header : bool
         If False, the columns are named "1", "2", "3".
     columns : mapping of column name to "numeric", "categorical" or "ignore"
-        Overrides the types that are found. An ignored column is returned as written.
+        Overrides the types that are found. An ignored column is returned as written. A value may also be
+        an entry of the data dictionary, such as ``{"missing": [999]}``, whose codes are then blanks.
 
     Returns
     -------
@@ -77,13 +77,16 @@ def read_table(
     1  012  48.0   ill
     """
     notices: list[Notice] = []
+    columns = columns or {}
     parts = Parts(None if target is None else str(target), None if id is None else str(id), roles=columns)
     wanted = [name for name in (parts.target, parts.id) if name is not None]
     request = replace(parts.request(Request(sheet=sheet, encoding=encoding, header=header)), wanted=wanted)
     table = read_whole(path, request, notices.append).with_numbered_names()
     names = Names(table.names)
     names.refuse_repeats()
-    roles = roles_by_place(names, columns)
+    entries = entries_by_place(names, columns)
+    table = without_missing(table, entries)
+    roles = {place: entry.role for place, entry in entries.items()}
     if id is not None:
         roles[names.require(id, "to be the id")] = "ignore"
     labels = None if target is None else names.find(target)

@@ -3,18 +3,17 @@
 from collections.abc import Mapping
 from dataclasses import dataclass
 from functools import cached_property
-from typing import get_args
 
 import numpy as np
 import pandas as pd
 
 from multialt.arrays import Bools, Floats, Ints, Labels, row_hashes
 from multialt.cohort import identifiers
+from multialt.cohort.counters import Series
 from multialt.cohort.identifiers import FEWEST_PATIENTS, Hint, hint_in
-from multialt.errors import CohortError, choices
+from multialt.errors import CohortError
 from multialt.schema.cells import as_text, quoted
 from multialt.schema.columns import Tally, holds_numbers
-from multialt.schema.names import Names
 from multialt.schema.numbers import read_numbers
 from multialt.schema.raw import RawTable
 from multialt.schema.schema import Role
@@ -26,6 +25,7 @@ PERSONAL = "a personal detail"
 FREE_TEXT = "free text"
 DATE = "a date or time"
 LIKELY_SITE = "it seems to name a site: give --site to evaluate by it"
+COUNTER = "a counter that only rises"
 CONSTANT = "the same in every row that has it"
 BLANK = "blank in every row"
 IGNORED = "ignored as asked"
@@ -43,14 +43,6 @@ class Finding:
     categories: list[str] | None = None
 
 
-def roles_by_place(names: Names, roles: Mapping[str, Role]) -> dict[int, Role]:
-    """Check the roles that a user gave, and find their columns."""
-    for name, role in roles.items():
-        if role not in get_args(Role):
-            raise CohortError(f"Column {quoted(name)} has no such role. {choices(role, get_args(Role))}")
-    return {names.require(name, f"for the role '{role}'"): role for name, role in roles.items()}
-
-
 @dataclass(eq=False)
 class Survey:
     """Judges each column of a cohort, given its labels, and its patients' ids if they were declared."""
@@ -58,6 +50,7 @@ class Survey:
     table: RawTable
     labels: Ints
     ids: Labels | None
+    series: Series
 
     def findings(self, given: Mapping[int, Role]) -> list[Finding]:
         """Return a finding for each column. Stop if one shows repeated patients that were not declared."""
@@ -109,8 +102,11 @@ class Survey:
         if role is None and low >= 0 and high < np.inf:
             if identifiers.are_day_numbers(self.table.names[place], values, low, high):
                 return Finding(DATE)
-            if low.is_integer() and high.is_integer() and high - low >= 3:
-                return Finding(self._why_not_whole_numbers(place, values, padded), values)
+            is_whole = low.is_integer() and high.is_integer() and high - low >= 3
+            if is_whole and (why := self._why_not_whole_numbers(place, values, padded)):
+                return Finding(why)
+            if self.series.is_counter(self.table.names[place], values):
+                return Finding(COUNTER)
         return Finding("", values)
 
     def _why_not_text(self, name: str, tally: Tally) -> str:

@@ -1,11 +1,12 @@
 """The sections of a configuration."""
 
 from pathlib import Path
-from typing import Annotated, Any, Literal, Self
+from typing import Annotated, Any, Literal, Self, get_args
 
-from pydantic import BeforeValidator, ConfigDict, Field, model_validator
+from pydantic import BeforeValidator, ConfigDict, Field, WithJsonSchema, model_validator
 
 from multialt import registry
+from multialt.cohort.dictionary import Entry
 from multialt.config.checking import Section, at, checked
 from multialt.config.entries import given_options
 from multialt.schema.schema import Role
@@ -15,6 +16,12 @@ Names = Annotated[
 ]
 Weights = Literal["auto", "given", "learned"]
 DEFAULT_RULE = "budgeted-majority"
+_ROLE_OR_ENTRY = {"anyOf": [{"enum": list(get_args(Role))}, Entry.model_json_schema()]}
+Label = bool | int | float | str
+
+
+def _one_or_several(given: object) -> object:
+    return next(iter(given), None) if isinstance(given, list | tuple) and len(given) < 2 else given
 
 
 class Data(Section):
@@ -24,8 +31,8 @@ class Data(Section):
     """The cohort's file, relative to the YAML file."""
     target: str | None = None
     """The column that holds the true class."""
-    healthy: bool | int | float | str | None = None
-    """The label of the healthy class. Every other label is a disease."""
+    healthy: Annotated[Label | list[Label] | None, BeforeValidator(_one_or_several)] = None
+    """The label of the healthy class, or a list of labels that are all healthy. Every other is a disease."""
     differential: bool = False
     """No class is healthy: tell the diseases apart."""
     id: str | None = None
@@ -42,8 +49,8 @@ class Data(Section):
     """Columns to report the error rates by. By default, the small categorical ones."""
     ignore: Names = []
     """Columns never to learn from."""
-    columns: dict[str, Role] = {}
-    """The role of a column, where the guess is wrong."""
+    columns: dict[str, Annotated[Any, WithJsonSchema(_ROLE_OR_ENTRY)]] = {}
+    """A column's role, where the guess is wrong; or its `role`, `label`, `unit` and `missing` codes."""
     ranges: dict[str, tuple[float | None, float | None]] = {}
     """A column's plausible `[low, high]`. A patient outside it is referred. `null` keeps the learnt end."""
     prevalence: Annotated[float, Field(gt=0, lt=1)] | None = None
@@ -54,6 +61,11 @@ class Data(Section):
     """The encoding of a text file. By default it is detected."""
     header: bool = True
     """`false` if the file has no header; its columns are then named 1, 2, 3."""
+
+    @property
+    def healthy_class(self) -> Label | None:
+        """The healthy class of the cohort as it is read. Several labels go by the name of the first."""
+        return self.healthy[0] if isinstance(self.healthy, list) else self.healthy
 
     @model_validator(mode="after")
     def _consistent(self) -> Self:

@@ -8,7 +8,9 @@ from typing import Any, Self
 import pandas as pd
 
 from multialt.cohort.cohort import Cohort
+from multialt.cohort.dictionary import Entry
 from multialt.cohort.intake import Parts, read_cohort
+from multialt.cohort.site_map import SiteMap
 from multialt.config.checking import SettingError, checked, mapping
 from multialt.config.entries import parse_alternatives
 from multialt.config.sections import Data, Decision, Evaluation
@@ -51,6 +53,7 @@ class Config:
         values, valid = mapping(given, ()), ["alternatives", *SECTIONS]
         for key in values.keys() - set(valid):
             raise SettingError((key,), f"Unknown section '{key}'. {choices(key, valid)}")
+        _check_dictionary(mapping(values.get("data"), ("data",)).get("columns"))
         sections = {name: checked(model, values.get(name), (name,)) for name, model in SECTIONS.items()}
         return cls(alternatives=values.get("alternatives"), **sections)
 
@@ -82,7 +85,10 @@ class Config:
         return replace(self, decision=Decision(**self.decision.model_dump(exclude_unset=True) | keys))
 
     def read_cohort(
-        self, source: PathLike | pd.DataFrame | None = None, schema: Schema | None = None
+        self,
+        source: PathLike | pd.DataFrame | None = None,
+        schema: Schema | None = None,
+        map: SiteMap | None = None,
     ) -> Cohort:
         """Read `source`, or else the configured file, as `data` describes it."""
         data = self.data
@@ -98,13 +104,20 @@ class Config:
             data.columns,
             data.time,
             data.compare,
+            data.healthy,
         )
         request = Request(sheet=data.sheet, encoding=data.encoding, header=data.header)
-        return read_cohort(source, parts, request, schema)
+        return read_cohort(source, parts, request, schema, map)
 
     def files(self) -> list[Path]:
         """The files that these settings read."""
         return [each for each in (self.data.path, self.sequential.costs) if isinstance(each, Path)]
+
+
+def _check_dictionary(columns: object) -> None:
+    """Check the entries one by one, so that a mistake is reported with its own line."""
+    for name, entry in mapping(columns, ("data", "columns")).items():
+        checked(Entry, entry if isinstance(entry, Mapping) else {"role": entry}, ("data", "columns", name))
 
 
 def _is_given(option: object) -> bool:

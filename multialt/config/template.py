@@ -17,6 +17,7 @@ from multialt.config.settings import Config
 from multialt.errors import listed
 from multialt.schema.labels import describe_classes
 from multialt.schema.schema import Column
+from multialt.schema.units import label_and_unit
 
 _PLAIN = re.compile(
     r"(?!(?:true|false|null|yes|no|on|off)\Z)(?:[^\W\d]|/)(?:[\w ./()%-]*[\w)%])?\Z", re.IGNORECASE
@@ -25,6 +26,8 @@ _UNPRINTABLE = re.compile(r"[\x00-\x1f\x7f-\x9f\u2028-\u202e\u2066-\u2069\ud800-
 _COMMENT_AT = 40
 _MOST_NUMERIC = 200
 _MOST_CODES = 8
+_USUAL_CODES = [-9999, -999, -99, -9, -1, 0, 99, 999, 9999]
+_APART = 5  # usual steps between a column's values
 
 
 def template(config: Config, cohort: Cohort) -> str:
@@ -37,6 +40,7 @@ def template(config: Config, cohort: Cohort) -> str:
         *_data(config, cohort),
         "",
         "  # Each column is numeric, categorical or ignore. Make numeric codes for categories categorical.",
+        "  # A column may also be written {role: numeric, label: Cholesterol, unit: mg/dL, missing: [0]}.",
         "  columns:",
         *_columns(cohort),
         "",
@@ -85,16 +89,12 @@ def _columns(cohort: Cohort) -> Iterator[str]:
     ]
     ignored = [name for name, why in cohort.left_out.items() if why == IGNORED]
     rare = {cause.columns[0] for cause in cohort.encoded.causes}
-    if not ignored and all(column.name in rare for column, _ in shown):
+    if not shown and not ignored:
         yield "    {}"
     if numeric > _MOST_NUMERIC:
         yield f"    # {numeric:,} numeric columns are not listed."
     for column, values in shown:
-        if column.name in rare:  # the role would declare its rare categories, and they would be named
-            note = f"{_values_in(column, values)}; with this role, the rare ones are learnt too"
-            yield _line(column.name, None, note, example=column.role, indent=4)
-        else:
-            yield _line(column.name, column.role, _values_in(column, values), indent=4)
+        yield from _entry(column, values, column.name in rare)
     for name in ignored:
         yield _line(name, "ignore", indent=4)
     declared = (THE_ID, THE_SITE, THE_TIME, COMPARED, IGNORED)
@@ -102,6 +102,42 @@ def _columns(cohort: Cohort) -> Iterator[str]:
         if why not in declared:
             role = "categorical" if why == LIKELY_SITE else "ignore"
             yield _line(name, None, f"left out: {why}", example=role, indent=4)
+
+
+def _entry(column: Column, values: Floats, has_rare_categories: bool) -> Iterator[str]:
+    """A column's lines. What could lose a measurement, or name a rare category, is left as a comment."""
+    bare_name, unit_in_name = label_and_unit(column.name)
+    unit = column.unit or unit_in_name
+    label = column.label or (bare_name if unit_in_name else None)
+    codes = [] if column.categories else _likely_codes(values)
+    if not (label or unit or codes or has_rare_categories):
+        yield _line(column.name, column.role, _values_in(column, values), indent=4)
+        return
+    yield _commented(f"    {_value(column.name)}:", _values_in(column, values))
+    if has_rare_categories:
+        yield _line(
+            "role", None, "would learn and name the rare categories too", example=column.role, indent=6
+        )
+        label = label or column.name  # an entry cannot be empty
+    else:
+        yield _line("role", column.role, indent=6)
+    yield from (_line(key, text, indent=6) for key, text in (("label", label), ("unit", unit)) if text)
+    if codes:
+        note = f"if that means 'not measured' in {np.isin(values, codes).sum():,} of the rows"
+        yield _line("missing", None, note, example=codes, indent=6)
+
+
+def _likely_codes(values: Floats) -> list[int]:
+    """The usual codes for a blank that lie outside the other values, and well apart from them."""
+    rest = np.unique(values[~np.isnan(values) & ~np.isin(values, _USUAL_CODES)])
+    if len(rest) < _MOST_CODES:
+        return []
+    gap = _APART * np.median(np.diff(rest))
+    return [
+        code
+        for code in _USUAL_CODES
+        if code in values and (code < 0 <= rest[0] or not rest[0] - gap <= code <= rest[-1] + gap)
+    ]
 
 
 def _values_in(column: Column, values: Floats) -> str:
@@ -123,7 +159,10 @@ def _decision(config: Config) -> Iterator[str]:
 def _line(key: str, value: Any, comment: str = "", *, example: Any = None, indent: int = 2) -> str:
     """Write one setting, or its `example` as a comment if `value` is None."""
     setting = f"# {_value(key)}: {_value(example)}" if value is None else f"{_value(key)}: {_value(value)}"
-    text = " " * indent + setting
+    return _commented(" " * indent + setting, comment)
+
+
+def _commented(text: str, comment: str) -> str:
     return f"{text:<{_COMMENT_AT - 2}}  # {comment}" if comment else text
 
 

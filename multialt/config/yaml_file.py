@@ -26,8 +26,12 @@ _NAMING = {
     "sheet",
     "cutoffs_by",
     "features",
+    "from",
+    "label",
+    "unit",
 }
 _NAMING_BY_KEYS = {"columns", "ranges", "costs"}
+_CODES = {"labels", "values"}  # of a map, with names on both sides
 _FOREIGN = {"params"}  # another library's own settings
 _TAG = "tag:yaml.org,2002:"
 
@@ -83,7 +87,8 @@ def _keep_names_as_written(node: Any, is_name: bool, keys_are_names: bool = Fals
             _keep_names_as_written(key, keys_are_names)
             setting = None if keys_are_names else str(key.value)
             if setting not in _FOREIGN:
-                _keep_names_as_written(value, setting in _NAMING, setting in _NAMING_BY_KEYS)
+                holds_names = setting in _NAMING | _CODES or (is_name and keys_are_names)
+                _keep_names_as_written(value, holds_names, setting in _NAMING_BY_KEYS | _CODES)
     elif isinstance(node, nodes.SequenceNode):
         for item in node.value:
             _keep_names_as_written(item, is_name)

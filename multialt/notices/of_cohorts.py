@@ -14,6 +14,13 @@ WORDINGS = {
     "doubtful-class": Wording(
         "The label {label:quoted} is read as a class. Empty those cells if it means that there is no label."
     ),
+    "healthy-labels": Wording(
+        "The labels {labels:names} are one healthy class, called {name:quoted}.", routine=True
+    ),
+    "unknown-labels": Wording(
+        "The model does not know the label {labels}. Its classes are: {classes:list}. If these are other "
+        "names for them, complete this map, save it, and give it with --map:\n\n{start}"
+    ),
     "label-codes": Wording("{codes:list} is read as a code for no label. Rename it if it is a class."),
     "rare-categories": Wording(
         "Categories of fewer than five patients are not learnt, in {columns:names 8}, and a new patient with "

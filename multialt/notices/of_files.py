@@ -5,6 +5,11 @@ from multialt.notices.wording import Wording
 _NO_COLUMN = "There is no column {column:quoted}. {hints}"
 _SAME_NAME = "Columns {first} and {second} are both named {column:quoted}. Rename or delete one."
 _OPEN_QUOTE = "In {file}, row {row} opens a quotation mark that "
+_LACKS = (
+    "The table lacks what the model needs: column {columns:names}. Add or rename the column; its cells may "
+    "be blank. The table has: {header:list}."
+)
+_MAP = " Or complete this map, save it, and give it with --map:\n\n{start}"
 
 
 def _with_option(text: str, flag: str, on_page: str) -> Wording:
@@ -58,6 +63,7 @@ WORDINGS = {
         "--sheet",
         "the sheet option",
     ),
+    "lacks-columns": Wording(_LACKS + _MAP, page=_LACKS),
     "no-column": Wording(_NO_COLUMN),
     "no-column-or-header": _with_header(_NO_COLUMN),
     "no-column-or-garbled": _with_encoding(_NO_COLUMN + " If the names look garbled, give OPTION."),

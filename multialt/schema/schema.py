@@ -10,7 +10,7 @@ from typing import Any, Literal
 import numpy as np
 
 from multialt.arrays import Bools, Floats, Ints
-from multialt.errors import CohortError, ConfigError, choices, listed
+from multialt.errors import CohortError, ConfigError, choices
 from multialt.notices import Notice, Notify
 from multialt.schema.cells import (
     DASHES,
@@ -19,16 +19,17 @@ from multialt.schema.cells import (
     as_text,
     decimal_mark,
     folded,
-    quoted,
     read_number,
     tidy,
 )
+from multialt.schema.codes import without_codes
 from multialt.schema.columns import Cells, hashable, holds_numbers, objects
 from multialt.schema.encoded import READ, Encoded
 from multialt.schema.labels import match_label
 from multialt.schema.names import names_in
 from multialt.schema.numbers import UNREADABLE, Numbers, read_numbers
 from multialt.schema.raw import RawTable
+from multialt.schema.starting_map import columns_to_map
 
 Role = Literal["numeric", "categorical", "ignore"]
 
@@ -124,13 +125,14 @@ class Schema:
         sides = None
         for index in self._copy_plain_numbers(table, places, values):
             column = self.columns[index]
-            cells = table.columns[places[index]]
+            own, place = _without_missing(table, places[index], column)
+            cells = own.columns[place]
             if column.categories is not None:
-                values[index] = _read_categories(table, places[index], column.categories)
+                values[index] = _read_categories(own, place, column.categories)
             elif _are_plain_numbers(cells):
                 values[index] = cells
             else:
-                numbers = read_numbers(table.tally(places[index]), table.mark)
+                numbers = read_numbers(own.tally(place), table.mark)
                 values[index] = numbers.values
                 if numbers.sides.any():
                     sides = np.zeros(values.shape[::-1], dtype=np.int8) if sides is None else sides
@@ -168,12 +170,15 @@ class Schema:
         return tuple(self.names)
 
     @cached_property
-    def _numeric_and_other(self) -> tuple[Ints, list[int]]:
-        return np.flatnonzero(self.levels == 0), np.flatnonzero(self.levels).tolist()
+    def _plain_and_other(self) -> tuple[Ints, list[int]]:
+        is_plain = np.array(
+            [column.categories is None and not column.missing for column in self.columns], bool
+        )
+        return np.flatnonzero(is_plain), np.flatnonzero(~is_plain).tolist()
 
     def _copy_plain_numbers(self, table: RawTable, places: Ints, values: Floats) -> Iterable[int]:
         """Take a few patients' numbers in one step, if that can be done. Return the columns that are left."""
-        numeric, other = self._numeric_and_other
+        numeric, other = self._plain_and_other
         if isinstance(table.columns, np.ndarray):
             cells = table.columns[places[numeric]]
             if _are_plain_objects(cells.ravel().tolist()):
@@ -188,7 +193,8 @@ class Schema:
         changed = np.zeros((len(table), len(self.constants)), dtype=bool)
         for index, constant in enumerate(self.constants):
             if (place := names.find(constant.name)) is not None:
-                changed[:, index] = np.isinf(_read_categories(table, place, constant.categories or []))
+                own = _without_missing(table, place, constant)
+                changed[:, index] = np.isinf(_read_categories(*own, constant.categories or []))
         return changed
 
     def _changed_from(self, encoded: Encoded, source: "Schema") -> Bools | None:
@@ -243,6 +249,15 @@ def tell_of_numbers(name: str, cells: Cells, rows: Ints, numbers: Numbers, notif
             notify(Notice.of(code, [name], [rows[first]], cell=as_text(cells[first]), value=value))
 
 
+def _without_missing(table: RawTable, place: int, column: Column) -> tuple[RawTable, int]:
+    """A table in which the column's missing codes are blank, and the column's place in it."""
+    if not column.missing:
+        return table, place
+    return RawTable(
+        [column.name], [without_codes(table.columns[place], column.missing)], table.rows, table.mark
+    ), 0
+
+
 def _by_its_row(cell: object, table: RawTable, row: int, places: list[int]) -> float:
     """Where rows need not share a notation, `2,711` has a decimal comma beside its own row's `4,19`."""
     number = read_number(cell) if table.mark is None else None
@@ -270,15 +285,14 @@ def _places(wanted: tuple[str, ...], header: tuple[str, ...]) -> Ints:
     places = [names.find(name) for name in wanted]
     uses = Counter(places)  # a table's one `T3` does not stand for a model's `T3` and `t3` alike
     absent = [
-        quoted(name)
+        name
         for name, place in zip(wanted, places, strict=True)
         if place is None or (uses[place] > 1 and tidy(header[place]) != tidy(name))
     ]
     if absent:
-        raise CohortError(
-            f"The table lacks what the model needs: column {listed(absent)}. Add or rename the column; its "
-            f"cells may be blank. The table has: {listed(map(tidy, header))}."
-        )
+        spare = [name for place, name in enumerate(header) if place not in uses]
+        start = columns_to_map(absent, spare)
+        raise CohortError(Notice.of("lacks-columns", absent, header=list(header), start=start))
     return np.array(places, dtype=int)
 
 

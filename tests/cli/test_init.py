@@ -72,3 +72,21 @@ def test_an_unknown_healthy_label_lists_the_labels(cohort):
     result = CliRunner().invoke(main, ["init", str(cohort), "--target", "y", "--healthy", "well"])
     assert (result.exit_code, result.stdout) == (2, "")
     assert "one of 007 (15), no (15)" in result.stderr
+
+
+def test_units_are_proposed_and_missing_codes_only_suggested(tmp_path):
+    random = np.random.default_rng(0)
+    frame = pd.DataFrame(
+        {"chol (mg/dL)": random.integers(150, 300, 60), "cigarettes": np.arange(60) * 7 % 20}
+    )
+    frame.iloc[:9, 0] = 0
+    frame = frame.assign(job=["pilot", *["clerk"] * 29, *["nurse"] * 30], y=["a", "b", "c"] * 20)
+    frame.to_csv(tmp_path / "cohort.csv", index=False)
+    file = init(tmp_path / "cohort.csv", "--target", "y", "--healthy", "a", "--healthy", "b")
+    text = file.read_text()
+    assert (text.count("# missing: [0]"), "pilot" in text) == (1, False)
+    cohort = load_config(file).read_cohort()
+    assert cohort.schema.columns[0] == Column("chol (mg/dL)", label="chol", unit="mg/dL")
+    assert (cohort.schema.columns[2].categories, list(cohort.classes)) == (["clerk", "nurse"], ["a", "c"])
+    file.write_text(text.replace("# missing: [0]", "missing: [0]"))
+    assert np.isnan(load_config(file).read_cohort().values[:, 0]).sum() == 9
