@@ -73,6 +73,7 @@ class Layout:
         if request.header:
             names, start = _header(head, filled, request.wanted)
             if start > first + 1:
+                _refuse_patients_above(head, start, request)
                 notices.append(Notice.of("header-row", rows=[start]))
         else:
             names = [str(place + 1) for place in range(max(map(len, head[first : first + 5])))]
@@ -103,6 +104,17 @@ def named_in(row: Row, wanted: Sequence[str]) -> int:
 
 def has_number(row: Row) -> bool:
     return any(map(read_number, row[:50]))
+
+
+def _refuse_patients_above(head: Sequence[Row], start: int, request: Request) -> None:
+    """Sorting can move the header down. Rows above it then have numbers where those below it have."""
+    numbers = [tuple(bool(read_number(cell)) for cell in row[:50]) for row in head[: start + 5]]
+    for number, places in enumerate(numbers[: start - 1], 1):
+        if sum(places) > 1 and places in numbers[start:]:
+            raise CohortError(
+                f"In {request.name}, row {number} looks like a patient, but the header is row {start}. Move "
+                "the header to the top, or delete what is above it."
+            )
 
 
 def _header(head: Sequence[Row], filled: list[set[int]], wanted: Sequence[str]) -> tuple[list[str], int]:

@@ -225,6 +225,7 @@ def test_a_repeated_header_is_left_out(read):
         (CLEAN.replace("47,f", '47,"f').replace("38,m", '38,"m"'), "row 3 opens a quotation mark"),
         (CLEAN.replace("crp", "age"), "Columns 1 and 3 are both named 'age'"),
         (CLEAN.replace("47", "4\0"), "NUL"),
+        ("29,f,1.5,sick\n" + CLEAN, "row 1 looks like a patient, but the header is row 2"),
         (CLEAN.replace("diagnosis", "diagnose"), "Did you mean 'diagnose'.*age, sex, crp"),
         (CLEAN.split("\n")[0], "no patients"),
         ("\n\n", "is empty"),
