@@ -7,6 +7,7 @@ from dataclasses import dataclass, field
 import pandas as pd
 
 from multialt.cohort.patients import Patients, read_patients
+from multialt.cohort.site_map import SiteMap
 from multialt.files import PathLike
 from multialt.model.diagnoses import as_table, for_output
 from multialt.model.fitted import FittedModel
@@ -27,6 +28,7 @@ class Asking:
     explain: bool = False
     unavailable: Sequence[str] = ()
     trust: Sequence[str] = ()
+    map: SiteMap | None = None
 
 
 @dataclass(eq=False)
@@ -44,7 +46,7 @@ class FileDiagnosis:
 
     def blocks(self, notify: Notify) -> Iterator[Patients]:
         id = self.asking.id or self.model.origin.id
-        return read_patients(self.path, self.model.schema, id, self.request, notify)
+        return read_patients(self.path, self.model.schema, id, self.request, notify, self.asking.map)
 
     def tables(self) -> Iterator[pd.DataFrame]:
         """Yield the diagnoses in blocks, once the whole file has been tested for shifts."""

@@ -132,3 +132,17 @@ def test_sigterm_leaves_no_draft(tmp_path):
             time.sleep(0.02)
         child.terminate()
     assert (child.returncode, list(out.iterdir())) == (143, [])
+
+
+def test_a_file_in_other_units_names_and_codes_gives_the_same_diagnoses():
+    run("fit", *DATA, "--out", "m")
+    away = pd.read_csv("cohort.csv", dtype={"id": str}).rename(columns={"glucose": "GLU", "id": "Kennung"})
+    away = away.assign(GLU=away["GLU"] / 18.016, sex=away["sex"].str[0], marker=away["marker"].fillna(-9))
+    away.to_csv("away.csv", index=False)
+    assert "glucose: {from: COLUMN}" in run("diagnose", "m", "away.csv").stderr
+    Path("map.yaml").write_text(
+        "columns:\n  glucose: {from: GLU, factor: 18.016}\n  sex: {values: {m: male, f: female}}\n"
+        "  marker: {missing: [-9]}\n  id: {from: Kennung}\n"
+    )
+    mapped = run("diagnose", "m", "away.csv", "--map", "map.yaml")
+    assert (mapped.exit_code, mapped.stdout) == (0, run("diagnose", "m", "cohort.csv").stdout)
