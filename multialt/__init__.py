@@ -20,6 +20,7 @@ _HOMES = {
     "Rule": "rules.base",
     "SequentialDiagnosis": "estimators.sequential",
     "Truth": "rules.ballot",
+    "adapt": "estimators.adapting",
     "evaluate": "api",
     "hookimpl": "hookspecs",
     "load": "estimators.wrapping",

@@ -6,6 +6,7 @@ from typing import Any
 import pandas as pd
 
 from multialt.cohort.cohort import Cohort
+from multialt.config.map_file import MapSource
 from multialt.config.settings import Config, load_config
 from multialt.ensemble.scorers import Progress
 from multialt.errors import ConfigError, listed
@@ -13,17 +14,18 @@ from multialt.estimators.base import Estimator
 from multialt.estimators.wrapping import estimator_of, load
 from multialt.evaluation.crossvalidation import cross_validate
 from multialt.evaluation.patients import patients_table
+from multialt.evaluation.records import attach, recorded_rates
 from multialt.evaluation.study import Study
 from multialt.evaluation.summary import summarise
 from multialt.evaluation.validation import validate_model
 from multialt.evaluation.workers import Workers
 from multialt.files import PathLike
+from multialt.model.history import EVALUATED, VALIDATED, Event
+from multialt.model.outside import Source, read_outside
 from multialt.parallel import one_blas_thread
 from multialt.report.result import Result, check_folder
-from multialt.schema.labels import match_label
 from multialt.tables.frames import with_names
 
-Source = PathLike | pd.DataFrame
 _VALIDATION_OPTIONS = (
     "target",
     "id",
@@ -79,7 +81,7 @@ def evaluate(
     0.99
     """
     cohort = with_names(cohort)
-    settings = _naming(load_config(config).overridden(**options), cohort)
+    settings = load_config(config).overridden(**options).naming(cohort)
     inputs = [*settings.files(), None if isinstance(config, Config | Mapping) else config]
     if out is not None:
         check_folder(out, inputs)
@@ -90,7 +92,12 @@ def evaluate(
 
 
 def validate(
-    model: Estimator | PathLike, cohort: Source, out: PathLike | None = None, **options: Any
+    model: Estimator | PathLike,
+    cohort: Source,
+    out: PathLike | None = None,
+    *,
+    map: MapSource | None = None,
+    **options: Any,
 ) -> Result:
     """Measure a frozen model on another labelled cohort, and say which measurements have shifted.
 
@@ -100,6 +107,8 @@ def validate(
     cohort : path or DataFrame
     out : path, optional
         A folder for summary.json, patients.csv, report.html, manuscript.docx and the figures.
+    map : path or dict, optional
+        How this cohort writes the model's columns and labels.
     **options
         `target`, `id`, `site`, `subgroups`, `compare`, `prevalence`, `sheet`, `encoding` and `header`. The
         target and the id are by default named as in the model's own cohort.
@@ -124,7 +133,7 @@ def validate(
     if out is not None:
         check_folder(out, inputs)
     frozen = model if isinstance(model, Estimator) else load(model)
-    result = validate_cohort(frozen, *read_outside_cohort(frozen, cohort, options), inputs)
+    result = validate_cohort(frozen, *read_outside_cohort(frozen, cohort, options, map), inputs)
     if out is not None:
         result.write(out)
     return result
@@ -144,21 +153,14 @@ def evaluate_cohort(
 
 
 def read_outside_cohort(
-    estimator: Estimator, source: Source, options: Mapping[str, Any]
+    estimator: Estimator, source: Source, options: Mapping[str, Any], map: MapSource | None = None
 ) -> tuple[Config, Cohort]:
-    """Read a cohort by a fitted model's columns. Its id column is used if it is there."""
+    """Read a cohort that a fitted model is to be validated on."""
     if unknown := options.keys() - set(_VALIDATION_OPTIONS):
         raise ConfigError(
             f"A frozen model takes no '{min(unknown)}'. The options are: {listed(_VALIDATION_OPTIONS)}."
         )
-    known = {"target": estimator.target_, "differential": estimator.differential or None}
-    config = _naming(Config().overridden(**known).overridden(**options), source)
-    cohort = config.read_cohort(source, estimator.schema_)
-    id = estimator.id
-    if config.data.id is None and id is not None and match_label(id, cohort.left_out) is not None:
-        config = config.overridden(id=id)
-        cohort = config.read_cohort(source, estimator.schema_)
-    return config, cohort
+    return read_outside(estimator.model_, estimator.healthy, source, options, map)
 
 
 def validate_cohort(
@@ -168,12 +170,12 @@ def validate_cohort(
     return _result(validate_model(estimator.model_, cohort, config), estimator, inputs)
 
 
-def _naming(config: Config, source: Source | None) -> Config:
-    """The settings with the cohort that is really read, so that the report names that one."""
-    if isinstance(source, pd.DataFrame):
-        data = config.data.model_dump(exclude_unset=True, exclude={"path"})
-        return Config.from_dict(config.to_dict() | {"data": data})
-    return config.overridden(path=source)
+def record(result: Result, config: Config, cohort: Cohort, path: PathLike) -> None:
+    """Save the measured model at `path`, with the result's rates at the end of its record."""
+    summary = result.summary
+    kind = VALIDATED if summary["scheme"] == "validation" else EVALUATED
+    rates = recorded_rates(summary, summary.get("diseases", {}), summary.get("sites", {}))
+    attach(Event.today(kind, cohort, config.data.path, rates), result.model.as_saved(), path)
 
 
 def _result(study: Study, estimator: Estimator, inputs: Iterable[PathLike | None]) -> Result:

@@ -14,6 +14,7 @@ from typing import Any
 
 import click
 
+from multialt.cli.adapt import adapt
 from multialt.cli.demo import demo
 from multialt.cli.diagnose import diagnose
 from multialt.cli.evaluate import evaluate
@@ -75,7 +76,7 @@ class _Commands(click.Group):
 
 @click.group(
     cls=_Commands,
-    commands=[demo, evaluate, validate, plan, init, fit, diagnose, serve, plugins, schema],
+    commands=[demo, evaluate, validate, adapt, plan, init, fit, diagnose, serve, plugins, schema],
     context_settings={"help_option_names": ["-h", "--help"]},
 )
 @click.version_option(package_name="multialt")

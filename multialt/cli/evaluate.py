@@ -5,7 +5,7 @@ from typing import TYPE_CHECKING, Any
 
 import click
 
-from multialt.cli.options import OUTPUT_FOLDER, configure, learning_options
+from multialt.cli.options import OUTPUT_FOLDER, configure, learning_options, record_option
 
 if TYPE_CHECKING:
     from multialt.config.settings import Config
@@ -19,6 +19,7 @@ compare_option = click.option(
 @click.command()
 @learning_options
 @compare_option
+@record_option
 @click.option("--folds", type=click.IntRange(2), metavar="N", help="Folds of the cross-validation.  [5]")
 @click.option("--repeats", type=click.IntRange(1), metavar="N", help="How often the folds are drawn.  [1]")
 @click.option("--seed", type=click.IntRange(0), metavar="N", help="Seeds the folds.  [0]")
@@ -26,10 +27,15 @@ compare_option = click.option(
 @click.option("--scheduler", metavar="ADDRESS", help="Run the folds on this Dask scheduler's workers.")
 @click.option("--out", type=OUTPUT_FOLDER, required=True, metavar="DIR", help="The folder for the results.")
 def evaluate(
-    out: Path, config_file: Path | None, jobs: int | None, scheduler: str | None, **options: Any
+    out: Path,
+    config_file: Path | None,
+    jobs: int | None,
+    scheduler: str | None,
+    record: Path | None,
+    **options: Any,
 ) -> None:
     """Measure the model by cross-validation, and write a report."""
-    run_evaluation(configure(config_file, options), config_file, out, jobs, scheduler)
+    run_evaluation(configure(config_file, options), config_file, out, jobs, scheduler, record)
 
 
 def run_evaluation(
@@ -38,18 +44,24 @@ def run_evaluation(
     out: Path,
     jobs: int | None = None,
     scheduler: str | None = None,
+    record: Path | None = None,
 ) -> "Result":
     """Read, evaluate, write and show."""
     from multialt.api import evaluate_cohort
     from multialt.cli import console
-    from multialt.cli.results import write_and_show
+    from multialt.cli.results import record_and_show, write_and_show
     from multialt.report.result import check_folder
+    from multialt.store.model_file import open_model
 
     inputs = [*config.files(), config_file]
     check_folder(out, inputs)
+    if record is not None and record.exists():
+        open_model(record)  # anything else is refused before the work
     cohort = config.read_cohort()
     console.show_reading(cohort)
     with console.progress_bar("Fitting and testing") as progress:
         result = evaluate_cohort(config, cohort, inputs, jobs, scheduler, progress)
     write_and_show(result, cohort, out)
+    if record is not None:
+        record_and_show(result, config, cohort, record)
     return result

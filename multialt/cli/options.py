@@ -33,20 +33,39 @@ map_option = click.option(
     metavar="F",
     help="YAML that says how this site writes the model's columns.",
 )
+record_option = click.option(
+    "--record",
+    type=OUTPUT_FILE,
+    metavar="MODEL",
+    help="Save the model here, with these results in its record.",
+)
 force_option = click.option("--force", is_flag=True, help="Replace --out even if multialt did not write it.")
 file_options = _together(
     click.option("--sheet", metavar="NAME", help="The sheet of a workbook."),
     click.option("--encoding", metavar="NAME", help="The encoding of a text file, if the guess is wrong."),
     click.option("--no-header", "header", flag_value=False, default=None, help="Name the columns 1, 2, 3."),
 )
-column_options = _together(
+naming_options = _together(
     click.option("--target", metavar="COLUMN", help="The column that holds the true class."),
     click.option("--id", metavar="COLUMN", help="The patient. Rows that share it are held out together."),
+)
+column_options = _together(
+    naming_options,
     click.option(
         "--site", metavar="COLUMN", help="The hospital or plant. Evaluation holds out one at a time."
     ),
     click.option(
         "--subgroup", "subgroups", metavar="COLUMN", multiple=True, help="Report by it. Repeatable."
+    ),
+)
+budget_options = _together(
+    click.option("--max-missed", type=_RATE, metavar="F", help="Budget for the sick called healthy.  [0.05]"),
+    click.option(
+        "--max-false-alarms", type=_RATE, metavar="F", help="Budget for the healthy called sick.  [0.05]"
+    ),
+    click.option("--confidence", type=_SHARE, metavar="F", help="Hold each rate with this probability."),
+    click.option(
+        "--prevalence", type=_SHARE, metavar="F", help="The share of the sick where the model is used."
     ),
 )
 data_options = _together(
@@ -57,14 +76,7 @@ data_options = _together(
         "--differential", is_flag=True, default=None, help="No class is healthy: tell diseases apart."
     ),
     click.option("--ignore", metavar="COLUMN", multiple=True, help="Never learn from it. Repeatable."),
-    click.option("--max-missed", type=_RATE, metavar="F", help="Budget for the sick called healthy.  [0.05]"),
-    click.option(
-        "--max-false-alarms", type=_RATE, metavar="F", help="Budget for the healthy called sick.  [0.05]"
-    ),
-    click.option("--confidence", type=_SHARE, metavar="F", help="Hold each rate with this probability."),
-    click.option(
-        "--prevalence", type=_SHARE, metavar="F", help="The share of the sick where the model is used."
-    ),
+    budget_options,
     file_options,
 )
 learning_options = _together(

@@ -3,8 +3,10 @@
 from dataclasses import replace
 from pathlib import Path
 
+from multialt.api import record
 from multialt.cli import console
 from multialt.cohort.cohort import Cohort
+from multialt.config.settings import Config
 from multialt.evaluation.findings import MANY_GUARDED
 from multialt.report import exam_tables, narrative, tables, wording
 from multialt.report.result import MANUSCRIPT, PATIENTS, SUMMARY, Result
@@ -40,6 +42,11 @@ def write_and_show(result: Result, cohort: Cohort, out: Path) -> Path:
         console.warn(warning)
     console.say(f"Wrote {report}, with {MANUSCRIPT}, {SUMMARY}, {PATIENTS} and the figures beside it.")
     return report
+
+
+def record_and_show(result: Result, config: Config, cohort: Cohort, path: Path) -> None:
+    record(result, config, cohort, path)
+    console.say(f"Saved {path}, with these rates in its record. {result.model.model_.privacy()}")
 
 
 def _without_interval(cell: str | tables.Cell) -> str | tables.Cell:

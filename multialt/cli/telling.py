@@ -3,6 +3,7 @@
 from pathlib import Path
 
 from multialt.cli import console
+from multialt.model import history
 from multialt.model.description import Description
 from multialt.model.files import FileDiagnosis
 from multialt.model.fitted import FittedModel
@@ -18,7 +19,7 @@ def show_saved(model: FittedModel, out: Path) -> None:
 
 def show_diagnosis(diagnosis: FileDiagnosis) -> None:
     model = diagnosis.model
-    for warning in [*model.warnings, *diagnosis.findings()]:
+    for warning in [*model.warnings, *history.broken(model), *diagnosis.findings()]:
         console.warn(warning)
     total = diagnosis.outcomes.total()
     outcomes = ", ".join(f"{diagnosis.outcomes[outcome]:,} {outcome}" for outcome in OUTCOMES)

@@ -80,6 +80,13 @@ class Config:
             values[homes[key]][key] = value
         return Config.from_dict(values)
 
+    def naming(self, source: PathLike | pd.DataFrame | None) -> "Config":
+        """The settings with the cohort that is really read, so that a report or a record names that one."""
+        if isinstance(source, pd.DataFrame):
+            data = self.data.model_dump(exclude_unset=True, exclude={"path"})
+            return Config.from_dict(self.to_dict() | {"data": data})
+        return self.overridden(path=source)
+
     def with_decision(self, **keys: Any) -> "Config":
         """A copy in which these keys of `decision` have other values."""
         return replace(self, decision=Decision(**self.decision.model_dump(exclude_unset=True) | keys))

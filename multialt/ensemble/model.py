@@ -38,7 +38,7 @@ class EnsembleModel(FittedModel):
     @classmethod
     def fit(cls, cohort: Cohort, config: Config, progress: Progress | None = None) -> Self:
         cohort.check_classes()
-        questions = ask(cohort, config.data.healthy, config.data.differential)
+        questions = ask(cohort, config.data.healthy_class, config.data.differential)
         guard = Guard.fit(cohort, cohort.y, questions.healthy, config.data.ranges)
         panel, notices = Panel.fit(cohort, questions, guard.plausible, config, progress)
         return cls(
@@ -46,7 +46,7 @@ class EnsembleModel(FittedModel):
             cohort.classes,
             questions,
             guard,
-            Origin.of(cohort, config.data.subject),
+            Origin.of(cohort, config.data),
             panel,
             notices=notices,
         )
@@ -114,8 +114,10 @@ class EnsembleModel(FittedModel):
         panel, notices = self.panel.with_rule(BudgetedMajority(*budget))
         return replace(self, panel=panel, notices=notices)
 
-    def recalibrated(self, encoded: Encoded, y: Ints, groups: Ints | None) -> Self:
-        panel, notices = self.panel.recalibrated(encoded.values, y, groups)
+    def recalibrated(
+        self, encoded: Encoded, y: Ints, groups: Ints | None, prevalence: float | None = None
+    ) -> Self:
+        panel, notices = self.panel.recalibrated(encoded.values, y, groups, prevalence)
         return replace(self, panel=panel, notices=notices)
 
     def probe_answers(self, rows: Floats) -> Floats:

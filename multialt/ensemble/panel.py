@@ -77,7 +77,9 @@ class Panel:
         held_out = weighing.ballot(tally, choices, strata.of(cohort.values)), truth
         return cls(scorers, weighing, kind.name, rule, strata, held_out=held_out).with_rule(rule)
 
-    def recalibrated(self, values: Floats, y: Ints, groups: Ints | None) -> tuple[Self, list[Notice]]:
+    def recalibrated(
+        self, values: Floats, y: Ints, groups: Ints | None, prevalence: float | None
+    ) -> tuple[Self, list[Notice]]:
         """Weigh the alternatives and fit the rule again, on rows that the alternatives never saw."""
         scores, choices = self.scorers.poll(values, self.rule.uses_choices)
         truth = Truth(y, groups, self.strata.names)
@@ -88,7 +90,7 @@ class Panel:
             self.weighing.electorate,
             learns_weights=self.weighing.learns_weights,
             everyone_votes=self.rule.uses_choices,
-            prevalence=None,
+            prevalence=prevalence,
         )
         held_out = weighing.ballot(tally, choices, self.strata.of(values)), truth
         return replace(self, weighing=weighing, held_out=held_out).with_rule(copy.deepcopy(self.rule))

@@ -16,6 +16,7 @@ from sklearn.utils.validation import check_consistent_length, column_or_1d
 
 from multialt.arrays import Floats, Labels
 from multialt.cohort.cohort import Cohort
+from multialt.cohort.dictionary import Dictionary
 from multialt.cohort.intake import THE_ID, THE_TIME, Parts, build_cohort
 from multialt.cohort.patients import Patients
 from multialt.cohort.roles import IGNORED
@@ -23,6 +24,7 @@ from multialt.config.sections import DEFAULT_RULE, Weights
 from multialt.config.settings import BUDGET_OPTIONS, Config, load_config
 from multialt.errors import CohortError, ConfigError
 from multialt.files import PathLike
+from multialt.model import history
 from multialt.model.diagnoses import as_table, diagnosis_columns
 from multialt.model.fitted import FittedModel
 from multialt.model.influence import influence
@@ -31,7 +33,7 @@ from multialt.notices import Notice
 from multialt.parallel import using_threads
 from multialt.rules.base import Rule
 from multialt.schema.names import Names
-from multialt.schema.schema import Role, Schema
+from multialt.schema.schema import Schema
 from multialt.store.model_file import SavedModel, save_model
 from multialt.tables.frames import as_frame, patients_of, table_of, with_names
 from multialt.trust.guard import GivenRanges
@@ -55,7 +57,7 @@ class Estimator(ClassifierMixin, BaseEstimator, ABC):
     weights: Weights = "auto"
     cutoffs_by: str | None = None
     id: str | None = None
-    columns: Mapping[str, Role] | None = None
+    columns: Dictionary | None = None
     ranges: GivenRanges | None = None
     n_jobs: int | None = None
     random_state: int | None = 0
@@ -133,11 +135,13 @@ class Estimator(ClassifierMixin, BaseEstimator, ABC):
 
     def save(self, path: PathLike) -> None:
         """Write the model file, atomically and readable by its owner alone."""
+        save_model(self.as_saved(), path)
+
+    def as_saved(self) -> SavedModel:
+        """All that a model file holds."""
         model = self._fitted()
         names = getattr(self, "feature_names_in_", None)
-        save_model(
-            SavedModel(model, type(self).__name__, self._saved_parameters(), self.n_features_in_, names), path
-        )
+        return SavedModel(model, type(self).__name__, self._saved_parameters(), self.n_features_in_, names)
 
     @property
     def classes_(self) -> Labels:
@@ -166,6 +170,10 @@ class Estimator(ClassifierMixin, BaseEstimator, ABC):
     @property
     def keeps_rows_(self) -> bool:
         return self._fitted().privacy().code != "keeps-no-rows"
+
+    @property
+    def history_(self) -> list[dict[str, Any]]:
+        return history.as_json(self._fitted())
 
     @property
     def warnings_(self) -> list[str]:
@@ -231,7 +239,7 @@ class Estimator(ClassifierMixin, BaseEstimator, ABC):
         }
         return build_cohort(
             table,
-            Parts(id=id, roles=roles, time=self.time),
+            Parts(id=id, roles=roles, time=self.time, healthy=self.healthy),
             labels,
             None if groups is None else np.asarray(groups),
         )

@@ -3,6 +3,7 @@
 import numpy as np
 
 from multialt.cohort.cohort import Cohort
+from multialt.cohort.dictionary import dictionary_of
 from multialt.config.settings import Config
 from multialt.errors import ModelFileError
 from multialt.estimators.base import Estimator
@@ -10,7 +11,7 @@ from multialt.estimators.ensemble import DiagnosticEnsemble
 from multialt.estimators.sequential import SequentialDiagnosis
 from multialt.files import PathLike
 from multialt.model.fitted import FittedModel
-from multialt.store.model_file import open_model
+from multialt.store.model_file import SavedModel, open_model
 
 _ESTIMATORS = {kind.__name__: kind for kind in (DiagnosticEnsemble, SequentialDiagnosis)}
 
@@ -43,9 +44,13 @@ def load(path: PathLike) -> Estimator:
     """
     saved = open_model(path)
     try:
-        estimator = _ESTIMATORS[saved.estimator](**saved.parameters)
+        return estimator_from(saved)
     except (KeyError, TypeError) as error:
         raise ModelFileError(f"{path} was altered or damaged ({error}). Restore it from a copy.") from None
+
+
+def estimator_from(saved: SavedModel) -> Estimator:
+    estimator = _ESTIMATORS[saved.estimator](**saved.parameters)
     estimator.model_ = saved.model
     estimator.n_features_in_ = saved.input_count
     if saved.input_names is not None:
@@ -57,9 +62,7 @@ def estimator_of(model: FittedModel, config: Config, cohort: Cohort) -> Estimato
     """The estimator whose `fit` would have given `model`, with the roles and the id as `cohort` was read."""
     kind = DiagnosticEnsemble if config.sequential.costs is None else SequentialDiagnosis
     estimator = kind.from_config(config)
-    estimator.set_params(
-        columns={column.name: column.role for column in model.schema.columns}, id=cohort.id_name
-    )
+    estimator.set_params(columns=dictionary_of(cohort), id=cohort.id_name)
     estimator.model_ = model
     estimator.n_features_in_ = len(model.schema.columns)
     estimator.feature_names_in_ = np.array(model.schema.names, dtype=object)

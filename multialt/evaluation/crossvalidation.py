@@ -166,7 +166,7 @@ def cross_validate(
 ) -> Study:
     """Judge the patients of `cohort`, each with a model that never learnt from them."""
     cohort.check_classes()
-    questions = ask(cohort, config.data.healthy, config.data.differential)
+    questions = ask(cohort, config.data.healthy_class, config.data.differential)
     check_comparable(cohort, questions)
     budget = None
     if config.decision.rule == DEFAULT_RULE:

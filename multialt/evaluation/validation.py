@@ -6,8 +6,9 @@ import numpy as np
 
 from multialt.arrays import Ints
 from multialt.cohort.cohort import Cohort
+from multialt.cohort.labels import unknown_labels
 from multialt.config.settings import Config
-from multialt.errors import CohortError, listed
+from multialt.errors import CohortError
 from multialt.evaluation import importance
 from multialt.evaluation.comparators import Compared, check_comparable, compare_columns
 from multialt.evaluation.disclosure import RARE, may_be_named
@@ -18,7 +19,7 @@ from multialt.evaluation.shift import NOTABLE_SHARE, shifts
 from multialt.evaluation.study import Study
 from multialt.model.fitted import FittedModel
 from multialt.notices import Notice
-from multialt.schema.labels import describe_classes, match_label
+from multialt.schema.labels import match_label
 
 COMPARATOR_FOLDS = 10
 _BY_CHANCE = 0.15  # of the training rows may have a double in another cohort
@@ -40,7 +41,7 @@ def validate_model(model: FittedModel, cohort: Cohort, config: Config) -> Study:
         warnings.append(Notice.of("shifted-since", names))
     if names := [titles[each["feature"]] for each in moved if each["implausible"] >= NOTABLE_SHARE]:
         warnings.append(Notice.of("check-units", names))
-    known = model.origin.fingerprints.share_in(cohort.values)
+    known = model.origin.share_among(cohort.values)
     if known > _BY_CHANCE:
         warnings.append(Notice.of("same-cohort", share=known))
     return Study(
@@ -70,12 +71,8 @@ def true_classes(model: FittedModel, cohort: Cohort) -> tuple[Ints, list[str]]:
     healthy = model.questions.healthy
     anchored = len(unknown) < len(places) if healthy is None else healthy in places
     if unknown and len(places) > 1 and not anchored:
-        labels = describe_classes(cohort.labels[np.isin(cohort.y, unknown)])
-        raise CohortError(
-            f"The model does not know the label {labels}, and this may be another name for one of its "
-            f"classes: {listed(model.classes)}. Rename the labels to match. If it is a new disease, validate "
-            "those rows alone."
-        )
+        start = unknown_labels(cohort.labels, model.classes.tolist())
+        raise CohortError(f"{start}\n\nIf it is a new disease, validate those rows alone.")
     named = may_be_named(cohort.y, len(places), cohort.patients)
     names = {code: str(cohort.classes[code]) if named[code] else RARE for code in unknown}
     unseen = list(dict.fromkeys(names.values()))

@@ -53,8 +53,9 @@ class FileDiagnosis:
         blocks = _Passes(self)
         ground = self.model.ground(lambda: (patients.encoded for patients in blocks), self.asking.trust)
         self.shifts = ground.shifts
+        unavailable = [*self.asking.unavailable, *absent_tests(self.model, self.asking.map)]
         for patients in blocks:
-            judgement = self.model.judge(patients.encoded, self.asking.unavailable, ground)
+            judgement = self.model.judge(patients.encoded, unavailable, ground)
             columns = for_output(
                 self.model, patients, judgement, self.asking.explain, self.outcomes.total() + 1
             )
@@ -65,6 +66,13 @@ class FileDiagnosis:
     def findings(self) -> list[Notice]:
         """What has shifted, and why some patients could not be judged."""
         return [*shift_notices(self.shifts), *self.referrals.notices()]
+
+
+def absent_tests(model: FittedModel, map: SiteMap | None) -> list[str]:
+    """The tests that the site does not do, and so must never be advised."""
+    if map is None or not model.orders_exams:
+        return []
+    return [name for name in model.schema.names if name in map.columns and map.columns[name].name is None]
 
 
 class _Passes:

@@ -2,7 +2,7 @@
 
 from abc import ABC, abstractmethod
 from collections.abc import Iterable, Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from typing import TYPE_CHECKING, ClassVar, Self
 
 import numpy as np
@@ -11,8 +11,10 @@ import pandas as pd
 from multialt.arrays import Floats, Ints, Labels
 from multialt.checks.fingerprints import Fingerprints
 from multialt.cohort.cohort import Cohort
+from multialt.config.sections import Data
 from multialt.errors import ConfigError
 from multialt.model.description import Description
+from multialt.model.history import FITTED, Event
 from multialt.model.judgement import Belief, Judgement
 from multialt.notices import Notice
 from multialt.numerics.quantiles import FEWEST_SHARED
@@ -33,7 +35,11 @@ if TYPE_CHECKING:
 
 @dataclass(eq=False)
 class Origin:
-    """What a model remembers of its cohort. `warnings` are what might flatter it, such as a leak."""
+    """What a model remembers of its cohorts.
+
+    `fingerprints` are of the rows that the alternatives learnt from, and `local` of those that the model was
+    last adapted on. `warnings` are what might flatter it, such as a leak.
+    """
 
     id: str | None
     target: str | None
@@ -41,12 +47,21 @@ class Origin:
     fingerprints: Fingerprints
     subject: str
     warnings: list[Notice]
+    history: list[Event]
+    local: Fingerprints | None = None
 
     @classmethod
-    def of(cls, cohort: Cohort, subject: str) -> Self:
+    def of(cls, cohort: Cohort, data: Data) -> Self:
         fingerprints = Fingerprints.of(cohort.values)
         warnings = [notice.shared() for notice in cohort.warnings]
-        return cls(cohort.id_name, cohort.target, cohort.left_out, fingerprints, subject, warnings)
+        history = [Event.today(FITTED, cohort, data.path)]
+        return cls(
+            cohort.id_name, cohort.target, cohort.left_out, fingerprints, data.subject, warnings, history
+        )
+
+    def share_among(self, values: Floats) -> float:
+        """About what share of the rows that the model learnt from, or was adapted on, are among `values`."""
+        return max(marks.share_in(values) for marks in (self.fingerprints, self.local) if marks is not None)
 
 
 @dataclass(eq=False)
@@ -106,8 +121,13 @@ class FittedModel(ABC):
         """A copy with another budget. It needs the held-out evidence, which is not saved."""
 
     @abstractmethod
-    def recalibrated(self, encoded: Encoded, y: Ints, groups: Ints | None) -> Self:
-        """A copy whose calibration and cut-offs come from these patients, whom the alternatives never saw."""
+    def recalibrated(
+        self, encoded: Encoded, y: Ints, groups: Ints | None, prevalence: float | None = None
+    ) -> Self:
+        """A copy whose calibration and cut-offs come from these patients, whom the alternatives never saw.
+
+        The `prevalence` is by default theirs.
+        """
 
     @abstractmethod
     def probe_answers(self, rows: Floats) -> Floats:
@@ -117,6 +137,15 @@ class FittedModel(ABC):
     def warnings(self) -> list[Notice]:
         """All that anyone who uses this model should know, of its cohort and of its fit."""
         return [*self.origin.warnings, *self.notices]
+
+    @property
+    def history(self) -> list[Event]:
+        """Where it was fitted, adapted and measured, the oldest first."""
+        return self.origin.history
+
+    def recording(self, event: Event) -> Self:
+        """A copy whose history ends with `event`."""
+        return replace(self, origin=replace(self.origin, history=[*self.history, event]))
 
     @abstractmethod
     def row_keepers(self) -> list[str]:

@@ -4,11 +4,16 @@ from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass, field
 from typing import Any
 
-from multialt.notices import of_cohorts, of_files, of_models, of_plans, of_studies
+from multialt.notices import of_cohorts, of_files, of_models, of_plans, of_sites, of_studies
 from multialt.notices.wording import Phrasing, Wording
 
 WORDINGS = (
-    of_files.WORDINGS | of_cohorts.WORDINGS | of_models.WORDINGS | of_plans.WORDINGS | of_studies.WORDINGS
+    of_files.WORDINGS
+    | of_cohorts.WORDINGS
+    | of_models.WORDINGS
+    | of_plans.WORDINGS
+    | of_sites.WORDINGS
+    | of_studies.WORDINGS
 )
 _PHRASING = Phrasing()
 

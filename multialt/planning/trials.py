@@ -146,7 +146,7 @@ class _Work:
 def run_trials(cohort: Cohort, config: Config, workers: Workers, progress: Progress | None = None) -> Trials:
     """Judge patients by panels that were chosen, and models that were fitted, without them."""
     cohort.check_classes()
-    questions = ask(cohort, config.data.healthy, config.data.differential)
+    questions = ask(cohort, config.data.healthy_class, config.data.differential)
     budget = None
     if config.decision.rule == DEFAULT_RULE:
         budget = BudgetedMajority(**config.decision.rule_and_options()[1]).budget

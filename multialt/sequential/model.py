@@ -7,7 +7,7 @@ from typing import Any, Self
 import numpy as np
 import pandas as pd
 
-from multialt.arrays import Bools, Floats, Ints, posterior
+from multialt.arrays import Bools, Floats, Ints, patient_weights, posterior
 from multialt.ensemble.model import EnsembleModel
 from multialt.ensemble.panel import Panel
 from multialt.ensemble.reasons import vote_columns
@@ -95,6 +95,7 @@ class SequentialModel(FittedModel):
         self, encoded: Encoded, unavailable: Iterable[str] = (), ground: Ground | None = None
     ) -> Advice:
         encoded, closed = encoded.without_unavailable()
+        closed[:, self.guard.never_measured] = True
         for name in unavailable:
             closed[
                 :, Names(self.schema.names).require(name, "among the model's tests, to be unavailable")
@@ -104,7 +105,7 @@ class SequentialModel(FittedModel):
     def replay(self, encoded: Encoded) -> Advice:
         encoded, _ = encoded.without_unavailable()
         prices = self.policy.prices
-        available = ~encoded.blank
+        available = ~encoded.blank & (~self.guard.never_measured | (prices.cost == 0))
         held = available & (prices.cost == 0)
         tests, records = [], []
         with one_blas_thread():
@@ -154,11 +155,13 @@ class SequentialModel(FittedModel):
         notices += uninformative_outcomes(self.questions, self.held_out.truth, outcomes)
         return replace(self, policy=replace(self.policy, bounds=bounds), path_rule=rule, notices=notices)
 
-    def recalibrated(self, encoded: Encoded, y: Ints, groups: Ints | None) -> Self:
+    def recalibrated(
+        self, encoded: Encoded, y: Ints, groups: Ints | None, prevalence: float | None = None
+    ) -> Self:
         values = self.full.scorers.tamed(encoded.values)
-        full, _ = self.full.recalibrated(values, y, groups)
+        full, _ = self.full.recalibrated(values, y, groups, prevalence)
         smaller = [
-            panel.recalibrated(values[:, tests], y, groups)[0]
+            panel.recalibrated(values[:, tests], y, groups, None)[0]
             for panel, tests in zip(self.smaller, self.policy.panels.tests, strict=False)
         ]
         held_out = HeldOutPaths.unseen(
@@ -166,7 +169,8 @@ class SequentialModel(FittedModel):
         )
         for panel in [*smaller, full][: len(self.policy.panels.gains)]:
             held_out.add_vote(likelihoods_of(panel, panel.held_out_rows()[0]))
-        policy = replace(self.policy, shares=full.weighing.shares)
+        sizes = np.bincount(y, patient_weights(groups, len(y)))
+        policy = replace(self.policy, shares=sizes / sizes.sum())
         if self.bounds_name == HELD_OUT:
             policy = held_out.sharpened(policy)
         return replace(self, smaller=smaller, full=full, policy=policy, held_out=held_out).with_budget(

@@ -86,6 +86,10 @@ def _shared_fields(old: State, decode: Decode) -> State:
         ),
         "subject": "patient",
         "warnings": [_notice("format-1")],
+        "history": [
+            _part("event", {"kind": "fitted", "rates": []} | dict.fromkeys(["where", "date", "patients"]))
+        ],
+        "local": None,
     }
     return {
         "schema": old["schema_"],

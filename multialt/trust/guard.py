@@ -11,7 +11,7 @@ from multialt.arrays import Bools, Floats, Ints, groups_of
 from multialt.checks.ranges import LEAST_MARGIN
 from multialt.cohort.cohort import Cohort
 from multialt.errors import ConfigError
-from multialt.numerics.quantiles import blurred_quantiles
+from multialt.numerics.quantiles import FEWEST_SHARED, blurred_quantiles
 from multialt.numerics.sampling import sample_patients
 from multialt.parallel import one_blas_thread
 from multialt.schema.names import Names
@@ -60,11 +60,38 @@ class Guard:
     most_blanks: int
 
     @classmethod
-    @one_blas_thread()
     def fit(cls, cohort: Cohort, y: Ints, healthy: int | None, given: GivenRanges) -> Self:
         """Learn from a cohort, whose rows have the model's classes `y`. `given` replaces plausible ranges."""
-        levels = cohort.schema.levels
+        return cls._learnt(cohort, y, healthy, given, *cohort.ranges)
+
+    def localised(self, cohort: Cohort, y: Ints, healthy: int | None, given: GivenRanges) -> Self:
+        """The guard of another site. A few local patients show no range, so a test on one scale spans both.
+
+        A test that the site seldom does keeps its range, and a blank there is never filled in on trial.
+        """
         ends, margin = cohort.ranges
+        usual = usual_values(cohort.values, cohort.schema.levels)
+        is_rare = (~np.isnan(cohort.values)).sum(axis=0) < FEWEST_SHARED
+        is_alike = (usual >= self.seen[0]) & (usual <= self.seen[1])
+        both = np.array([np.fmin(ends[0], self.seen[0]), np.fmax(ends[1], self.seen[1])])
+        ends = np.where(is_rare, self.seen, np.where(is_alike, both, ends))
+        given = {
+            name: each for name, each in given.items() if not is_rare[cohort.schema.place_of(name, "ranges")]
+        }
+        local = self._learnt(
+            cohort, y, healthy, given, ends, self.margin if (is_alike | is_rare).all() else margin
+        )
+        local.plausible = np.where(is_rare, self.plausible, local.plausible)
+        local.usual = np.where(is_rare, self.usual, local.usual)
+        local.profiles = local.profiles.without(is_rare)
+        return local
+
+    @classmethod
+    @one_blas_thread()
+    def _learnt(
+        cls, cohort: Cohort, y: Ints, healthy: int | None, given: GivenRanges, ends: Floats, margin: float
+    ) -> Self:
+        levels = cohort.schema.levels
         seen = np.where(levels > 0, [0 * levels, levels - 1], ends)
         plausible = _plausible(cohort.schema, seen, margin, given)
         seen = _within(cohort, seen, plausible, given)
@@ -108,6 +135,13 @@ class Guard:
         lowest = np.maximum(low - self.margin * (high - low), floor)
         highest = high + self.margin * (high - low)
         return np.array([np.maximum(lowest, self.plausible[0]), np.minimum(highest, self.plausible[1])])
+
+    @property
+    def never_measured(self) -> Bools:
+        """The tests that no patient had where the model was adapted."""
+        if self.distributions is None:
+            return np.zeros(len(self.usual), dtype=bool)
+        return np.asarray(~self.distributions.filled.any(axis=1))
 
     def unusual_blanks(self, blank: Bools) -> Bools:
         """Whether each row has blanks that each class seldom had in training, shape (n_rows, n_classes)."""

@@ -60,6 +60,12 @@ class Profiles:
         ]
         return cls(*map(np.array, zip(*each, strict=True)))
 
+    def without(self, columns: Bools) -> Self:
+        """A copy by which those tests stay blank."""
+        return type(self)(
+            *(np.where(columns, np.nan, each) for each in (self.typical, self.marked, self.opposite))
+        )
+
     def revived(self, values: Floats, loose: Loose, outcomes: Ints, ends: Floats, decide: Decide) -> Bools:
         """The contested classes that come back if the loose cells are as in that class, (n_rows, n_classes).
 

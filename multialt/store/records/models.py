@@ -8,6 +8,7 @@ from multialt.ensemble.scorers import Scorers
 from multialt.ensemble.voters import Voter
 from multialt.ensemble.weighing import Weighing
 from multialt.model.fitted import Origin
+from multialt.model.history import Event
 from multialt.model.prices import Prices
 from multialt.notices import Notice
 from multialt.rules.ballot import Questions, Strata
@@ -69,7 +70,14 @@ RECORDS = [
             "fingerprints": Fingerprints,
             "subject": str,
             "warnings": list,
+            "history": list,
+            "local": Fingerprints | None,
         },
+    ),
+    Record(
+        "event",
+        Event,
+        {"kind": str, "where": str | None, "date": str | None, "patients": int | None, "rates": list},
     ),
     Record("fingerprints", Fingerprints, {"marks": Array, "slots": int, "rows": int, "columns": int}),
     Record("notice", Notice, {"code": str, "columns": list | tuple, "rows": list | tuple, "values": dict}),

@@ -1,0 +1,164 @@
+"""Adapt a fitted model to another site. The alternatives stay as they are, and all after them is local."""
+
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, replace
+from typing import Any
+
+import numpy as np
+
+from multialt.arrays import Ints, groups_of, patients_by_class
+from multialt.checks.fingerprints import Fingerprints
+from multialt.cohort.cohort import Cohort
+from multialt.cohort.labels import unknown_labels
+from multialt.config.map_file import MapSource
+from multialt.config.settings import BUDGET_OPTIONS, Config
+from multialt.errors import CohortError, ConfigError, listed
+from multialt.model.fitted import FittedModel
+from multialt.model.history import ADAPTED, Event
+from multialt.model.outside import Source, read_outside
+from multialt.notices import Notice
+from multialt.numerics.quantiles import FEWEST_SHARED
+from multialt.parallel import one_blas_thread
+from multialt.rules.budget import Budget, patients_needed
+from multialt.schema.labels import match_label
+from multialt.trust.guard import GivenRanges
+
+_MOST_KNOWN = 0.15  # of the local rows may have a double in the first cohort by chance
+_MOST_TOLD = 8
+
+
+@dataclass(eq=False)
+class Adaptation:
+    """A model, the local patients as its schema reads them, and what is wanted.
+
+    Attributes
+    ----------
+    original : FittedModel
+    cohort : Cohort
+        With the model's classes.
+    budget : Budget or None
+        None for a rule that keeps none.
+    config : Config
+        As the cohort was read.
+    ranges : dict
+        The plausible ranges that the model was given.
+    """
+
+    original: FittedModel
+    cohort: Cohort
+    budget: Budget | None
+    config: Config
+    ranges: GivenRanges
+
+    @classmethod
+    def of(
+        cls,
+        model: FittedModel,
+        parameters: Mapping[str, Any],
+        source: Source,
+        options: Mapping[str, Any],
+        map: MapSource | None,
+    ) -> "Adaptation":
+        """Read and check the local cohort. `parameters` are those of the model's estimator."""
+        config, cohort = read_outside(model, parameters["healthy"], source, options, map)
+        changes = {name: options[name] for name in BUDGET_OPTIONS if options.get(name) is not None}
+        budget = model.describe().budget
+        if budget is None and changes:
+            raise ConfigError(f"The model's rule keeps no budget, so {listed(changes)} cannot be changed.")
+        budget = budget and budget._replace(**changes)
+        cohort = _with_classes_of(model, cohort)
+        _refuse_too_few(cohort, model.questions.healthy, budget)
+        _refuse_training_rows(model, cohort)
+        return cls(model, cohort, budget, config, parameters["ranges"] or {})
+
+    def model(self, rates: Sequence[dict[str, Any]] = ()) -> FittedModel:
+        """The model adapted on every local patient. `rates` are for its record, as in `Event`."""
+        cohort = self.cohort
+        model = self.on(np.arange(len(cohort.y)), self.budget)
+        kept = [notice for notice in model.origin.warnings if notice.code != "format-1"]
+        origin = replace(
+            model.origin,
+            id=self.config.data.id or model.origin.id,
+            target=cohort.target,
+            warnings=[*kept, *(notice.shared() for notice in cohort.dependence)],
+            local=Fingerprints.of(cohort.values),
+        )
+        return replace(model, origin=origin).recording(
+            Event.today(ADAPTED, cohort, self.config.data.path, rates)
+        )
+
+    def on(self, rows: Ints, budget: Budget | None) -> FittedModel:
+        """The model adapted on some of the rows, with nothing added to its record."""
+        whole, original = self.cohort, self.original
+        encoded, y, groups = whole.encoded.take(rows), whole.y[rows], groups_of(whole.groups, rows)
+        part = Cohort(whole.schema, encoded, whole.classes, y, groups, whole.rows[rows])
+        with one_blas_thread():
+            model = original.recalibrated(encoded, y, groups, self.config.data.prevalence)
+        if budget is not None and budget != original.describe().budget:
+            model = model.with_budget(budget)
+        guard = original.guard.localised(part, y, original.questions.healthy, self.ranges)
+        return replace(model, schema=whole.schema, guard=guard)
+
+    def notices(self) -> list[Notice]:
+        """How the site differs from the model's own."""
+        original, values = self.original, self.cohort.values
+        never = np.array(original.schema.names)[np.isnan(values).all(axis=0)].tolist()
+        shifts = [each.notice for each in original.ground_of(self.cohort.encoded).shifts if not each.blanks]
+        return [
+            *([Notice.of("never-measured", never)] if never else []),
+            *(Notice.of("differs-locally", each.columns, told=str(each)) for each in shifts[:_MOST_TOLD]),
+        ]
+
+    def parameters(self, original: Mapping[str, Any]) -> dict[str, Any]:
+        """The parameters of the adapted model's estimator."""
+        options = {k: v for k, v in (original["rule_options"] or {}).items() if k not in BUDGET_OPTIONS}
+        changed = {"prevalence": self.config.data.prevalence, "id": self.config.data.id or original["id"]}
+        if self.budget is not None:
+            changed |= self.budget._asdict() | {"rule_options": options or None}
+        return dict(original) | changed
+
+
+def _with_classes_of(model: FittedModel, cohort: Cohort) -> Cohort:
+    """Also forget that a column was constant, if local patients differ in it: the cut-offs now cover them."""
+    places = [match_label(label, model.classes.tolist()) for label in cohort.classes]
+    if None in places:
+        raise CohortError(unknown_labels(cohort.labels, model.classes.tolist()))
+    cohort = replace(cohort, classes=model.classes, y=np.array(places)[cohort.y])
+    if (changed := cohort.encoded.changed) is None:
+        return cohort
+    still = changed.sum(axis=0) < FEWEST_SHARED
+    constants = [each for each, stays in zip(cohort.schema.constants, still, strict=True) if stays]
+    encoded = replace(cohort.encoded, changed=changed[:, still])
+    return replace(cohort, schema=replace(cohort.schema, constants=constants), encoded=encoded)
+
+
+def _refuse_too_few(cohort: Cohort, healthy: int | None, budget: Budget | None) -> None:
+    """With more than this but too few for the budget, the rule withholds that outcome and says so."""
+    counts = np.zeros(len(cohort.classes), dtype=int)
+    found = patients_by_class(cohort.y, cohort.groups)
+    counts[: len(found)] = found
+    if counts.min() >= FEWEST_SHARED:
+        return
+    place = int(counts.argmin())
+    rate = budget and (budget.max_false_alarms if place == healthy else budget.max_missed)
+    for_budget = (
+        f", and {patients_needed(rate, budget.confidence)} to keep a budget of {rate:.1%}"
+        if budget and rate
+        else ""
+    )
+    raise CohortError(
+        f"Adapting needs at least {FEWEST_SHARED} local patients of each class{for_budget}. The class "
+        f"'{cohort.classes[place]}' has {counts[place]}. Label more patients, or use 'multialt validate' to "
+        "see how the model does as it is."
+    )
+
+
+def _refuse_training_rows(model: FittedModel, cohort: Cohort) -> None:
+    """The alternatives are too sure of their own patients, so cut-offs set on those would miss the sick."""
+    marks = model.origin.fingerprints
+    share = min(1.0, marks.share_in(cohort.values) * marks.rows / len(cohort.y))
+    if share > _MOST_KNOWN:
+        raise CohortError(
+            f"The model learnt from about {share:.0%} of these patients, so cut-offs set on them would not "
+            "keep the budget. Remove them. To change the budget on the model's own cohort, fit it again."
+        )
