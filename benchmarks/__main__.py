@@ -11,6 +11,7 @@ import joblib
 SUITES = [
     "decisions",
     "trust",
+    "sites",
     "speed",
     "scale",
     "published",
@@ -27,7 +28,7 @@ SUITES = [
 @click.option("--data", type=click.Path(exists=True, file_okay=False, path_type=Path), required=True)
 @click.argument("suites", nargs=-1, type=click.Choice(SUITES))
 def main(data: Path, suites: tuple[str, ...]) -> None:
-    """Run the named suites, or all. The data folder holds cohorts/, costs/ and raetsch/."""
+    """Run the named suites, or all. The data folder holds cohorts/, costs/, raetsch/ and sites/."""
     packages = ", ".join(f"{name} {version(name)}" for name in ("numpy", "scipy", "scikit-learn", "pandas"))
     print(f"Python {platform.python_version()}, {packages}, {joblib.cpu_count()} cores")
     for suite in suites or SUITES:

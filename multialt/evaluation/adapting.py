@@ -36,7 +36,7 @@ def rates_before(adaptation: Adaptation) -> Rates:
 
 def rates_after(adaptation: Adaptation) -> Rates:
     """Each patient is judged by a model that was adapted on the other folds."""
-    cohort, original, budget = adaptation.cohort, adaptation.original, adaptation.budget
+    cohort, original, budget = adaptation.local, adaptation.original, adaptation.budget
     cutoffs_by = original.describe().cutoffs_by
     sides = [] if budget is None else budget_sides(cohort, original.questions, budget, cutoffs_by)
     folds = folds_within(cohort, np.arange(len(cohort.y)), _FOLDS, 0)

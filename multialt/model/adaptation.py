@@ -2,6 +2,7 @@
 
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, replace
+from functools import cached_property
 from typing import Any
 
 import numpy as np
@@ -15,6 +16,7 @@ from multialt.config.settings import BUDGET_OPTIONS, Config
 from multialt.errors import CohortError, ConfigError, listed
 from multialt.model.fitted import FittedModel
 from multialt.model.history import ADAPTED, Event
+from multialt.model.local_ground import with_local_categories, without_varying_constants
 from multialt.model.outside import Source, read_outside
 from multialt.notices import Notice
 from multialt.numerics.quantiles import FEWEST_SHARED
@@ -24,7 +26,6 @@ from multialt.schema.labels import match_label
 from multialt.trust.guard import GivenRanges
 
 _MOST_KNOWN = 0.15  # of the local rows may have a double in the first cohort by chance
-_MOST_TOLD = 8
 
 
 @dataclass(eq=False)
@@ -35,7 +36,7 @@ class Adaptation:
     ----------
     original : FittedModel
     cohort : Cohort
-        With the model's classes.
+        With the model's schema and classes.
     budget : Budget or None
         None for a rule that keeps none.
     config : Config
@@ -71,9 +72,16 @@ class Adaptation:
         _refuse_training_rows(model, cohort)
         return cls(model, cohort, budget, config, parameters["ranges"] or {})
 
+    @cached_property
+    def local(self) -> Cohort:
+        """The cohort as the adapted model reads it."""
+        return with_local_categories(
+            without_varying_constants(self.cohort), self.original.describe().cutoffs_by
+        )
+
     def model(self, rates: Sequence[dict[str, Any]] = ()) -> FittedModel:
         """The model adapted on every local patient. `rates` are for its record, as in `Event`."""
-        cohort = self.cohort
+        cohort = self.local
         model = self.on(np.arange(len(cohort.y)), self.budget)
         kept = [notice for notice in model.origin.warnings if notice.code != "format-1"]
         origin = replace(
@@ -89,7 +97,7 @@ class Adaptation:
 
     def on(self, rows: Ints, budget: Budget | None) -> FittedModel:
         """The model adapted on some of the rows, with nothing added to its record."""
-        whole, original = self.cohort, self.original
+        whole, original = self.local, self.original
         encoded, y, groups = whole.encoded.take(rows), whole.y[rows], groups_of(whole.groups, rows)
         part = Cohort(whole.schema, encoded, whole.classes, y, groups, whole.rows[rows])
         with one_blas_thread():
@@ -101,13 +109,30 @@ class Adaptation:
 
     def notices(self) -> list[Notice]:
         """How the site differs from the model's own."""
-        original, values = self.original, self.cohort.values
-        never = np.array(original.schema.names)[np.isnan(values).all(axis=0)].tolist()
-        shifts = [each.notice for each in original.ground_of(self.cohort.encoded).shifts if not each.blanks]
-        return [
-            *([Notice.of("never-measured", never)] if never else []),
-            *(Notice.of("differs-locally", each.columns, told=str(each)) for each in shifts[:_MOST_TOLD]),
+        original, local = self.original, self.local
+        notices = [
+            Notice.of(
+                "local-categories",
+                [old.name],
+                new=new.categories[len(old.categories) :],
+                known=old.categories,
+            )
+            for old, new in zip(original.schema.columns, local.schema.columns, strict=True)
+            if old.categories and new.categories and old.categories != new.categories
         ]
+        told = {notice.columns[0] for notice in notices}
+        shifts = [each.notice for each in original.ground_of(self.cohort.encoded).shifts if not each.blanks]
+        notices += [
+            Notice.of("local-units", each.columns, told=str(each))
+            for each in shifts
+            if each.code == "other-units"
+        ]
+        told |= {notice.columns[0] for notice in notices}
+        if moved := [each.columns[0] for each in shifts if each.columns[0] not in told]:
+            notices.append(Notice.of("local-shifts", moved))
+        if never := np.array(local.schema.names)[np.isnan(local.values).all(axis=0)].tolist():
+            notices.append(Notice.of("never-measured", never))
+        return notices
 
     def parameters(self, original: Mapping[str, Any]) -> dict[str, Any]:
         """The parameters of the adapted model's estimator."""
@@ -119,17 +144,10 @@ class Adaptation:
 
 
 def _with_classes_of(model: FittedModel, cohort: Cohort) -> Cohort:
-    """Also forget that a column was constant, if local patients differ in it: the cut-offs now cover them."""
     places = [match_label(label, model.classes.tolist()) for label in cohort.classes]
     if None in places:
         raise CohortError(unknown_labels(cohort.labels, model.classes.tolist()))
-    cohort = replace(cohort, classes=model.classes, y=np.array(places)[cohort.y])
-    if (changed := cohort.encoded.changed) is None:
-        return cohort
-    still = changed.sum(axis=0) < FEWEST_SHARED
-    constants = [each for each, stays in zip(cohort.schema.constants, still, strict=True) if stays]
-    encoded = replace(cohort.encoded, changed=changed[:, still])
-    return replace(cohort, schema=replace(cohort.schema, constants=constants), encoded=encoded)
+    return replace(cohort, classes=model.classes, y=np.array(places)[cohort.y])
 
 
 def _refuse_too_few(cohort: Cohort, healthy: int | None, budget: Budget | None) -> None:

@@ -8,8 +8,12 @@ WORDINGS = {
         "was {event}."
     ),
     "never-measured": Wording("Blank for every local patient, and no longer expected: {columns:list 10}."),
-    "differs-locally": Wording(
-        "{told}. The adapted model takes it as it is here. If the units or codes differ, convert it with "
-        "--map and adapt again: fewer patients will be referred."
+    "local-categories": Wording(
+        "The model never learnt {new:list} in {column}. The adapted model accepts it, and has "
+        "nothing to weigh it by. If it is another name for {known:list}, say so with --map and adapt again."
+    ),
+    "local-units": Wording("{told}. Convert it with --map and adapt again, and fewer will be referred."),
+    "local-shifts": Wording(
+        "Unlike the model's own cohort, and now taken as they are here: {columns:list 10}."
     ),
 }
