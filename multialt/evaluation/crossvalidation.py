@@ -201,7 +201,7 @@ def cross_validate(
         repeats=plan.repeats,
         budgets=work.budgets,
         notices=plan.notices,
-        warnings=_of_folds(plan.folds, parts, scheme, whole),
+        warnings=_of_folds(plan.folds, parts, scheme, whole, adapts),
         compared=compare_columns(cohort, questions.healthy, pieces, budgets),
         textbook={name: joined([each[name] for each in courses]) for name in (courses[0] if courses else ())},
         adapts=adapts,
@@ -233,7 +233,9 @@ def _of_classes(cohort: Cohort, rows: Ints, known: Ints) -> Cohort:
     return replace(subset, classes=cohort.classes[known], y=known.searchsorted(subset.y))
 
 
-def _of_folds(folds: list[Fold], parts: list[_Part], scheme: Scheme, whole: FittedModel) -> list[Notice]:
+def _of_folds(
+    folds: list[Fold], parts: list[_Part], scheme: Scheme, whole: FittedModel, adapts: bool
+) -> list[Notice]:
     """Warn of the folds whose models could not do what the others could."""
     names = [
         RARE if scheme == "leave-one-site-out" and fold.size < FEWEST_SHOWN else fold.name for fold in folds
@@ -243,7 +245,7 @@ def _of_folds(folds: list[Fold], parts: list[_Part], scheme: Scheme, whole: Fitt
     unknown = dict.fromkeys(label for part in parts for label in part.unknown)
     notices = []
     if barred and not _is_barred(whole):
-        notices.append(Notice.of("barred-folds", folds=list(barred)))
+        notices.append(Notice.of("barred-sites" if adapts else "barred-folds", folds=list(barred)))
     if unadapted:
         notices.append(Notice.of("not-adapted", sites=list(unadapted)))
     if unknown:

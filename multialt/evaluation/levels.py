@@ -18,6 +18,7 @@ from multialt.tables.frames import table_of
 
 MOST_LEVELS = 50
 BLANK = "(blank)"
+UNREAD = "(unreadable or unseen)"
 _SMALL = 6
 _MOST_DEFAULTS = 16
 _MOST_AS_NUMBERS = 12
@@ -67,6 +68,9 @@ def find_subgroups(cohort: Cohort, cutoffs_by: str | None) -> dict[str, Subgroup
         others = _small_columns(cohort)
     for place in [*watched, *others]:
         subgroup = _measured(schema.columns[place], cohort.values[:, place])
+        if (unread := cohort.encoded.take(columns=np.array([place])).unread[:, 0]).any():
+            codes = np.where(unread, len(subgroup.names), subgroup.codes)
+            subgroup = Subgroup([*subgroup.names, UNREAD], codes)
         if len(subgroup.names) <= MOST_LEVELS:
             found.setdefault(schema.columns[place].name, replace(subgroup, watched=place in watched))
     return found

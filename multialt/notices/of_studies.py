@@ -27,8 +27,8 @@ WORDINGS = {
         "the saved model does, their {option} is up to {budget:.1%}."
     ),
     "barred-folds": Wording(
-        "With {folds:list 10} held out, too few patients were left to set a cut-off. More were referred "
-        "there, and fewer errors made, than with the model of the whole cohort."
+        "With {folds:list 10} held out, too few patients were left to set a cut-off. So an outcome was "
+        "never given there that the model of the whole cohort can give."
     ),
     "shifted-since": Wording("These measurements have shifted since training: {columns:list 10}."),
     "check-units": Wording(
@@ -37,6 +37,10 @@ WORDINGS = {
     "same-cohort": Wording(
         "The model learnt from this very cohort (about {share:.0%} of its training rows are here), so the "
         "figures flatter it. Remove them."
+    ),
+    "barred-sites": Wording(
+        "At {folds:list 10}, a class has too few patients to set a cut-off for the budget, so an outcome was "
+        "withheld there."
     ),
     "not-adapted": Wording(
         "At {sites:list 10}, a class has too few patients to adapt to. Some or all there were judged by the "

@@ -71,7 +71,12 @@ def is_unedited(path: Path) -> bool:
 
 
 def _tables(summary: Summary) -> Iterator[tuple[str, Table]]:
-    yield "The cohort: medians with quartiles, and counts with shares.", cohort_tables.baseline(summary)
+    shown, measured = len(summary["baseline"]), len(summary["features"])
+    chosen = f", in the {shown} of {measured:,} measurements that differ most" if shown < measured else ""
+    yield (
+        f"The cohort{chosen}: medians with quartiles, and counts with shares.",
+        cohort_tables.baseline(summary),
+    )
     yield "Outcomes against the reference standard.", tables.outcomes(summary)
     yield "Errors and referrals.", tables.budget(summary)
     if summary["healthy"] is not None:

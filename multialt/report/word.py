@@ -82,8 +82,10 @@ class WordFile:
                     paragraph.paragraph_format.keep_with_next = True
                 if place >= table.text_columns:
                     paragraph.alignment = WD_ALIGN_PARAGRAPH.RIGHT
-        header = self.document.element.xpath("(//w:tbl)[last()]/w:tr[1]")[0]
-        header.get_or_add_trPr().append(OxmlElement("w:tblHeader"))
+        rows = self.document.element.xpath("(//w:tbl)[last()]/w:tr")
+        for row in rows:
+            row.get_or_add_trPr().append(OxmlElement("w:cantSplit"))
+        rows[0].get_or_add_trPr().append(OxmlElement("w:tblHeader"))
 
 
 def _text(cell: str | Cell, is_stacked: bool) -> str:

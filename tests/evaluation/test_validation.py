@@ -40,6 +40,7 @@ def test_it_names_the_measurements_that_shifted(model):
     outside = cohort(2).assign(x3=np.nan, ward=["a", "b", "a", "b", "new"] * 40)
     outside["x1"] += 1
     result = multialt.validate(model, outside)
+    assert list(result.summary["subgroups"]["ward"]) == ["a", "b", "(unreadable or unseen)"]
     shift = result.tables["shift"]
     assert set(shift.index[shift["shifted"]]) == {"x1", "x3", "ward"}
     assert shift.loc["x1", "difference"] == pytest.approx(1, abs=0.25)
