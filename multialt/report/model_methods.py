@@ -37,8 +37,8 @@ def _plain_model(summary: Summary) -> Iterator[str]:
     yield f"Numbers were {scales}."
     if summary["model"]["blank_cells"]:
         yield (
-            f"Blank cells ({rate(summary['model']['blank_cells'])} of those used) were filled with the training "
-            "median or commonest category."
+            f"Blank cells ({rate(summary['model']['blank_cells'])} of those used) were filled with the "
+            "training median or commonest category."
         )
 
 

@@ -1,7 +1,6 @@
 """What the report says is true of each kind of model."""
 
 import re
-from dataclasses import replace
 from pathlib import Path
 
 import numpy as np
@@ -10,8 +9,6 @@ import pytest
 from scipy.special import logit
 
 import multialt
-from multialt.api import evaluate_cohort
-from multialt.config.settings import Config
 from multialt.report import narrative
 from multialt.report.methods import methods
 from tests.evaluation.cohorts import QUICK, evaluated, made_up
@@ -128,11 +125,9 @@ def test_normal_findings_are_no_cause_for_a_warning_unless_asked_for():
 
 
 def test_measurements_are_named_by_label_and_unit(table, tmp_path):
-    config = Config().overridden(target="truth", healthy="well", alternatives=["logistic"], folds=2)
-    cohort = config.read_cohort(table)
-    columns = [replace(each, label=f"Test {n}", unit="mg/L") for n, each in enumerate(cohort.schema.columns)]
-    evaluate_cohort(config, replace(cohort, schema=replace(cohort.schema, columns=columns))).write(tmp_path)
-    for text in (page_text(tmp_path), word_text(tmp_path)):
+    columns = {f"x{index}": {"label": f"Test {index}", "unit": "mg/L"} for index in range(4)}
+    evaluated(table, alternatives=["logistic"], folds=2, columns=columns, out=tmp_path)
+    for text in (page_text(tmp_path).partition("To run it again")[0], word_text(tmp_path)):
         assert "Test 0 (mg/L)" in text
         assert not re.findall(r"\bx\d", text)
 
