@@ -10,7 +10,7 @@ from multialt.config.map_file import MapSource
 from multialt.config.settings import Config, load_config
 from multialt.ensemble.scorers import Progress
 from multialt.errors import ConfigError, listed
-from multialt.estimators.base import Estimator
+from multialt.estimators.base import Estimator, saved_form
 from multialt.estimators.wrapping import estimator_of, load
 from multialt.evaluation.crossvalidation import cross_validate
 from multialt.evaluation.patients import patients_table
@@ -175,7 +175,7 @@ def record(result: Result, config: Config, cohort: Cohort, path: PathLike) -> No
     summary = result.summary
     kind = VALIDATED if summary["scheme"] == "validation" else EVALUATED
     rates = recorded_rates(summary, summary.get("diseases", {}), summary.get("sites", {}))
-    attach(Event.today(kind, cohort, config.data.path, rates), result.model.as_saved(), path)
+    attach(Event.today(kind, cohort, config.data.path, rates), saved_form(result.model), path)
 
 
 def _result(study: Study, estimator: Estimator, inputs: Iterable[PathLike | None]) -> Result:

@@ -51,7 +51,7 @@ def test_the_code_runs(page, folder):
     for language, title, code in BLOCK.findall(page.read_text()):
         if title or language == "yaml":
             (folder / (title or "block.yaml")).write_text(code)
-        if language == "yaml":
+        if language == "yaml" and not title.endswith("map.yaml"):
             check_config(folder / (title or "block.yaml"))
         elif language == "python":
             exec(code, names)

@@ -26,6 +26,7 @@ def validate(
     from multialt.api import read_outside_cohort, validate_cohort
     from multialt.cli import console
     from multialt.cli.results import record_and_show, write_and_show
+    from multialt.estimators.base import saved_form
     from multialt.estimators.wrapping import load
     from multialt.evaluation.records import record_holder
     from multialt.report.result import check_folder
@@ -34,7 +35,7 @@ def validate(
     check_folder(out, inputs)
     model = load(model_file)
     if record is not None:
-        record_holder(model.as_saved(), record)
+        record_holder(saved_form(model), record)
     console.warn_of_broken_plugins()
     config, cohort = read_outside_cohort(model, path, options, map_file)
     console.show_reading(cohort)

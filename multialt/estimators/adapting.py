@@ -7,7 +7,7 @@ from typing import Any
 from multialt.config.map_file import MapSource
 from multialt.config.settings import BUDGET_OPTIONS
 from multialt.errors import ConfigError, listed
-from multialt.estimators.base import Estimator
+from multialt.estimators.base import Estimator, saved_form
 from multialt.estimators.wrapping import estimator_from
 from multialt.files import PathLike
 from multialt.model.adaptation import Adaptation
@@ -61,7 +61,7 @@ def adapt(
     """
     if unknown := options.keys() - set(_OPTIONS):
         raise ConfigError(f"Adapting takes no '{min(unknown)}'. The options are: {listed(_OPTIONS)}.")
-    saved = model.as_saved() if isinstance(model, Estimator) else open_model(model)
+    saved = saved_form(model) if isinstance(model, Estimator) else open_model(model)
     adaptation = Adaptation.of(
         saved.model, saved.parameters, with_names(cohort), options | {"target": target}, map
     )

@@ -135,13 +135,7 @@ class Estimator(ClassifierMixin, BaseEstimator, ABC):
 
     def save(self, path: PathLike) -> None:
         """Write the model file, atomically and readable by its owner alone."""
-        save_model(self.as_saved(), path)
-
-    def as_saved(self) -> SavedModel:
-        """All that a model file holds."""
-        model = self._fitted()
-        names = getattr(self, "feature_names_in_", None)
-        return SavedModel(model, type(self).__name__, self._saved_parameters(), self.n_features_in_, names)
+        save_model(saved_form(self), path)
 
     @property
     def classes_(self) -> Labels:
@@ -269,6 +263,13 @@ class Estimator(ClassifierMixin, BaseEstimator, ABC):
         if "model_" not in vars(self):
             raise NotFittedError(f"This {type(self).__name__} is not fitted yet. Call 'fit' first.")
         return self.model_
+
+
+def saved_form(estimator: Estimator) -> SavedModel:
+    """All that a model file holds."""
+    model, parameters = estimator._fitted(), estimator._saved_parameters()
+    names = getattr(estimator, "feature_names_in_", None)
+    return SavedModel(model, type(estimator).__name__, parameters, estimator.n_features_in_, names)
 
 
 def listing(names: OneOrMore) -> list[str]:

@@ -147,11 +147,16 @@ class Examiner:
     solo: bool = False
 
     def adapted(self, cohort: Cohort, rows: Ints) -> Self:
-        """The model and the baseline, with the calibration and the cut-offs of these rows."""
-        encoded = self.model.schema.recode(cohort.encoded.take(rows), cohort.schema)
-        local = encoded, cohort.y[rows], groups_of(cohort.groups, rows)
-        baseline = self.baseline and self.baseline.recalibrated(*local)
-        return replace(self, model=self.model.recalibrated(*local), baseline=baseline)
+        """The model and the baseline, with the calibration, the cut-offs and the guard of these rows."""
+        schema, healthy = self.model.schema, self.model.questions.healthy
+        encoded = schema.recode(cohort.encoded.take(rows), cohort.schema)
+        local = Cohort(schema, encoded, cohort.classes, cohort.y[rows], groups_of(cohort.groups, rows), rows)
+        guard = self.model.guard.localised(local, local.y, healthy, {})
+        model = replace(self.model.recalibrated(encoded, local.y, local.groups), guard=guard)
+        baseline = self.baseline and replace(
+            self.baseline.recalibrated(encoded, local.y, local.groups), guard=guard
+        )
+        return replace(self, model=model, baseline=baseline)
 
     def examine(self, encoded: Encoded, rows: Ints, y: Ints, patients: Ints, fold: int) -> HeldOut:
         """The rivals see every result, even if the model asks for only some."""

@@ -17,6 +17,7 @@ from multialt.evaluation.held_out import Examiner
 from multialt.evaluation.levels import find_subgroups
 from multialt.evaluation.shift import NOTABLE_SHARE, shifts
 from multialt.evaluation.study import Study
+from multialt.model import history
 from multialt.model.fitted import FittedModel
 from multialt.notices import Notice
 from multialt.schema.labels import match_label
@@ -57,7 +58,7 @@ def validate_model(model: FittedModel, cohort: Cohort, config: Config) -> Study:
         warnings=warnings,
         compared=_compared(model, cohort, y, config.evaluation.seed),
         unseen=unseen,
-        extras={"shift": moved},
+        extras={"shift": moved, "history": history.as_json(model)},
     )
 
 

@@ -7,6 +7,7 @@ from multialt.evaluation.disclosure import FEWEST_SHOWN
 from multialt.evaluation.importance import MOST_TRIED
 from multialt.evaluation.summary import Summary
 from multialt.evaluation.validation import COMPARATOR_FOLDS
+from multialt.model.history import ADAPTED
 from multialt.report.model_methods import model_paragraphs
 from multialt.report.voice import counted, titles_of, told
 from multialt.report.wording import design, rate
@@ -45,6 +46,13 @@ def _data(summary: Summary) -> Iterator[str]:
 def _design(summary: Summary) -> Iterator[str]:
     if summary["scheme"] == "validation":
         yield "The model was frozen before it met this cohort, and nothing was refitted or recalibrated."
+        if adapted := [event for event in summary["history"] if event["kind"] == ADAPTED]:
+            yield told(
+                summary,
+                "Before that, its calibration, weights and cut-offs had been set again on {count:,} patients "
+                "of another cohort than its classifiers learnt from.",
+                count=adapted[-1]["patients"],
+            )
     else:
         yield from _folds(summary)
     if summary["comparators"]:

@@ -3,7 +3,7 @@
 Any set of results has its own marginal density, so a test that is not in hand is never filled in.
 """
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import NamedTuple, Self
 
 import numpy as np
@@ -69,6 +69,13 @@ class Density:
         weights = members @ (1 / np.maximum(sizes, 1e-9))  # a rare class counts as much as a common one
         covariance = _shrunk(residuals, seen, weights, max(sizes.min(), sizes.sum() / 100))
         return cls(preparation, means, covariance, means.T @ np.linalg.solve(covariance, means))
+
+    def recentred(self, values: Floats, y: Ints) -> Self:
+        """Move every class alike, by how much higher each test reads in these rows."""
+        seen = ~np.isnan(values[:, self.tests])
+        residuals = (self.preparation.transform(values) - self.means.T[y]) * seen
+        means = self.means + (residuals.sum(axis=0) / np.maximum(seen.sum(axis=0), 1))[:, None]
+        return replace(self, means=means, whole=means.T @ np.linalg.solve(self.covariance, means))
 
     @property
     def tests(self) -> Ints:

@@ -164,13 +164,13 @@ class SequentialModel(FittedModel):
             panel.recalibrated(values[:, tests], y, groups, None)[0]
             for panel, tests in zip(self.smaller, self.policy.panels.tests, strict=False)
         ]
-        held_out = HeldOutPaths.unseen(
-            self.policy, values, Truth(y, groups, full.strata.names), self.rule.budget
+        sizes = np.bincount(y, patient_weights(groups, len(y)))
+        policy = replace(
+            self.policy, shares=sizes / sizes.sum(), density=self.policy.density.recentred(values, y)
         )
+        held_out = HeldOutPaths.unseen(policy, values, Truth(y, groups, full.strata.names), self.rule.budget)
         for panel in [*smaller, full][: len(self.policy.panels.gains)]:
             held_out.add_vote(likelihoods_of(panel, panel.held_out_rows()[0]))
-        sizes = np.bincount(y, patient_weights(groups, len(y)))
-        policy = replace(self.policy, shares=sizes / sizes.sum())
         if self.bounds_name == HELD_OUT:
             policy = held_out.sharpened(policy)
         return replace(self, smaller=smaller, full=full, policy=policy, held_out=held_out).with_budget(
