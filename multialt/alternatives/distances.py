@@ -5,19 +5,17 @@ from dataclasses import dataclass
 from typing import Annotated, Any, ClassVar, Literal
 
 import numpy as np
-from pydantic import Field, ValidationError
+from pydantic import Field
 from scipy.spatial.distance import cdist
 
 from multialt.alternatives.disclosure import distinct_patients, telling_columns
+from multialt.alternatives.options import WithOptions, build
 from multialt.arrays import Floats, Ints
-from multialt.errors import ConfigError, choices
-from multialt.registry import installed
-from multialt.state import PlainState
 
 _LEAST_VARIANCE = 1e-6  # as a share of a column's own, for directions in which the rows do not vary
 
 
-class Distance(PlainState, ABC):
+class Distance(WithOptions, ABC):
     """Base of a measure between rows, for ``min-distance`` and ``knn``. Subclasses write `between`.
 
     Declare options as the fields of a dataclass. Public attributes are saved in the model file.
@@ -79,20 +77,7 @@ def make_distance(choice: DistanceChoice) -> Distance:
     """Build a fresh measure from its name, its name with options, or an instance."""
     if isinstance(choice, Distance):
         return choice.from_state(choice.export_state())
-    given = {"kind": choice} if isinstance(choice, str) else dict(choice)
-    if "kind" not in given:
-        raise ConfigError("A distance with options needs its kind, as in {kind: minkowski, order: 3}.")
-    kind = installed().find("distance", given.pop("kind"))
-    for name in given:
-        if name not in kind.options.model_fields:
-            valid = choices(name, kind.options.model_fields)
-            raise ConfigError(f"The distance '{kind.name}' has no option '{name}'. {valid}")
-    try:
-        measure: Distance = kind.factory(**dict(kind.options(**given)))
-    except ValidationError as error:
-        first = error.errors()[0]
-        where = ".".join(map(str, first["loc"]))
-        raise ConfigError(f"The distance '{kind.name}', option '{where}': {first['msg']}.") from error
+    measure: Distance = build("distance", choice)
     return measure
 
 

@@ -2,7 +2,7 @@
 
 from collections.abc import Mapping
 from dataclasses import dataclass
-from typing import Literal
+from typing import Literal, NamedTuple
 
 import numpy as np
 from numpy.typing import ArrayLike
@@ -45,6 +45,14 @@ class Discriminant(PlainState):
     centroids: Floats
     weights: Floats
     offsets: Floats
+
+
+class Solution(NamedTuple):
+    """A discriminant, with each row's held-out class `scores` and `coordinates` if they are determined."""
+
+    discriminant: Discriminant
+    scores: Floats | None
+    coordinates: Floats | None
 
 
 class Projecting(TransformerMixin, Summarising):
@@ -105,10 +113,8 @@ def held_out_errors(path: RidgePath, rows: Ints, predictions: Floats) -> Floats:
     return np.where(np.isnan(errors), np.inf, errors)
 
 
-def solve(
-    path: RidgePath, y: Ints, ridge: float | None, priors: Floats
-) -> tuple[Discriminant, Floats | None]:
-    """Finish a discriminant, choosing `ridge` if it is None, and return it with its held-out class scores."""
+def solve(path: RidgePath, y: Ints, ridge: float | None, priors: Floats) -> Solution:
+    """Finish a discriminant, choosing `ridge` if it is None."""
     ridge, held_out = _held_out_at_best(path, y, ridge)
     explained, rotation = (part[..., ::-1] for part in np.linalg.eigh(path.explained(ridge)))
     explained = np.clip(explained, 1e-12, 1 - 1e-12)
@@ -137,7 +143,9 @@ def solve(
         weights=weights,
         offsets=offsets - path.mean @ weights,
     )
-    return discriminant, held_out @ slopes + offsets if determined else None
+    if not determined:
+        return Solution(discriminant, None, None)
+    return Solution(discriminant, held_out @ slopes + offsets, held_out / scale)
 
 
 def _held_out_at_best(path: RidgePath, y: Ints, ridge: float | None) -> tuple[float, Floats]:

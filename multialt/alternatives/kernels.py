@@ -1,19 +1,25 @@
 """Kernels. Each is a pairwise quantity, computed once, and a cheap function of it for each width σ."""
 
 from abc import ABC, abstractmethod
-from dataclasses import dataclass
-from typing import ClassVar, Literal
+from dataclasses import dataclass, field
+from typing import Annotated, Any, ClassVar, Literal
 
 import numpy as np
+from pydantic import Field
 from scipy.spatial.distance import cdist
 
+from multialt.alternatives.base import NonNegative
+from multialt.alternatives.options import WithOptions
 from multialt.arrays import Floats
 
 Norm = Literal["manhattan", "euclidean"]
+Degree = Annotated[int, Field(ge=1, le=10)]
 
 
-class Kernel(ABC):
+class Kernel(WithOptions, ABC):
     """Base of a positive semi-definite kernel: k(x, y) = ``shape(pairwise(x, y), width)``.
+
+    Declare options as the fields of a dataclass. Their annotations check what users write in YAML.
 
     Examples
     --------
@@ -43,15 +49,23 @@ class Kernel(ABC):
         return [typical(pairwise) * factor for factor in (0.5, 2.0)]
 
 
+#: A registered name, or ``{kind: name, option: value}``.
+KernelChoice = str | dict[str, Any] | Kernel
+
+
 @dataclass
 class Linear(Kernel):
-    """k = xᵀy."""
+    """k = xᵀy / σ² + constant."""
+
+    constant: NonNegative = field(default=0.0, kw_only=True)
 
     def pairwise(self, A: Floats, B: Floats) -> Floats:
         return A @ B.T
 
     def shape(self, pairwise: Floats, width: float) -> Floats:
-        return pairwise / width**2
+        values = pairwise / width**2
+        values += self.constant
+        return values
 
     def widths(self, pairwise: Floats) -> list[float]:
         return [1.0]
@@ -59,14 +73,15 @@ class Linear(Kernel):
 
 @dataclass
 class Polynomial(Linear):
-    """k = (xᵀy / σ² + 1)^degree."""
+    """k = (xᵀy / σ² + constant)^degree."""
 
     stationary = False
-    degree: int = 3
+    degree: Degree = 3
+    constant: NonNegative = field(default=1.0, kw_only=True)
 
     def shape(self, pairwise: Floats, width: float) -> Floats:
         base = pairwise * (1.0 / width**2)
-        base += 1.0
+        base += self.constant
         power = base if self.degree == 1 else base * base
         for _ in range(self.degree - 2):  # `**` calls pow, which is ten times slower
             power *= base

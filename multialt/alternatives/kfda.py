@@ -13,8 +13,11 @@ from multialt import registry
 from multialt.alternatives import fisher
 from multialt.alternatives.base import Positive
 from multialt.alternatives.disclosure import has_tiny_class
-from multialt.alternatives.kernels import Kernel, Norm
+from multialt.alternatives.distances import DistanceChoice, make_distance
+from multialt.alternatives.kernels import Degree, Kernel, KernelChoice, Norm
 from multialt.alternatives.landmarks import shared_landmarks
+from multialt.alternatives.min_distance import MinimumDistance
+from multialt.alternatives.options import build, check_instance
 from multialt.alternatives.ridge import Features, RidgePath
 from multialt.arrays import Floats, Ints, fixed_generator, groups_of, row_blocks
 from multialt.errors import ConfigError
@@ -41,8 +44,9 @@ class KernelFDA(fisher.Projecting):
 
     Parameters
     ----------
-    kernel : str, default "gaussian"
-        "linear", "polynomial", "gaussian", "exponential", "laplace", or a plugin's.
+    kernel : str, dict or Kernel, default "gaussian"
+        "linear", "polynomial", "gaussian", "exponential", "laplace", or a plugin's. With options, it is
+        ``{kind: polynomial, degree: 2, constant: 0.5}``.
     width : float, optional
         σ. By default it is tuned.
     degree : int, optional
@@ -60,6 +64,9 @@ class KernelFDA(fisher.Projecting):
         By default the cohort's shares.
     shareable : bool, default False
         Take as landmarks the means of five or more neighbouring patients, so that no training row is kept.
+    distance : str, dict or Distance, optional
+        Choose the class whose projected mean is nearest by this measure. By default the projections are
+        taken as normal, which also weighs the priors.
 
     Attributes
     ----------
@@ -68,6 +75,8 @@ class KernelFDA(fisher.Projecting):
         Training rows or their means, less `centre_`.
     discriminant_ : Discriminant
         The ridge used, the eigenvalues, the axes and the projected class means.
+    nearest_ : MinimumDistance or None
+        What decides under `distance`, on projections in units of the spread within a class.
 
     Examples
     --------
@@ -79,30 +88,47 @@ class KernelFDA(fisher.Projecting):
     """
 
     choice_options = ("priors",)
-    kernel: str = "gaussian"
+    kernel: KernelChoice = "gaussian"
     width: Positive | None = None
-    degree: Annotated[int, Field(ge=1, le=10)] | None = None
+    degree: Degree | None = None
     ridge: Positive | None = None
     norm: Norm | None = None
     penalty: Literal["kernel", "coefficients"] = "kernel"
     landmarks: Annotated[int, Field(ge=2, le=10_000)] | None = None
     priors: fisher.Priors = None
     shareable: bool = False
+    distance: DistanceChoice | None = None
 
     def check_options(self) -> None:
+        if isinstance(self.kernel, Kernel):
+            check_instance("kernel", self.kernel)
         self._kernel()
+        if self.distance is None:
+            return
+        if self.priors is not None:
+            raise ConfigError("The nearest mean by `distance` takes no `priors`. Remove one of the two.")
+        if make_distance(self.distance).input_coding:
+            raise ConfigError(
+                "This `distance` compares findings or categories, and a projection is a number. "
+                "Choose one for numbers, such as euclidean."
+            )
 
     def learn(self, X: Floats, y: Ints, groups: Ints | None) -> Floats | None:
         with one_blas_thread() if len(X) < _THREADED_ROWS else nullcontext():
             return self._learn(X, y, groups)
 
     def class_scores(self, X: Floats) -> Floats:
+        if self.nearest_ is not None:
+            return self.nearest_.class_scores(self._project(X) * _unit(self.nearest_.sizes_))
         return self._combine(X, self.discriminant_.weights) + self.discriminant_.offsets
 
     def transform(self, X: ArrayLike) -> Floats:
         """Project rows on Fisher's axes, shape (n_rows, n_classes - 1)."""
-        rows, found = self._checked(X), self.discriminant_
-        return self._combine(rows, found.axes) - found.mean @ found.axes
+        return self._project(self._checked(X))
+
+    def _project(self, X: Floats) -> Floats:
+        found = self.discriminant_
+        return self._combine(X, found.axes) - found.mean @ found.axes
 
     def _learn(self, X: Floats, y: Ints, groups: Ints | None) -> Floats | None:
         kernel = self._kernel()
@@ -131,8 +157,14 @@ class KernelFDA(fisher.Projecting):
             self._penalty(kernel, among, self.width_),
         )
         priors = fisher.resolve_priors(self.priors, self.classes_, shares)
-        self.discriminant_, held_out = fisher.solve(path, y, self.ridge, priors)
-        return held_out
+        self.discriminant_, scores, coordinates = fisher.solve(path, y, self.ridge, priors)
+        self.nearest_: MinimumDistance | None = None
+        if self.distance is None:
+            return scores
+        unit = _unit(path.weights)
+        self.nearest_ = _nearest_mean(self.distance, self._project(X) * unit, y, groups)
+        self.keeps_rows_ |= self.nearest_.keeps_rows
+        return None if coordinates is None else self.nearest_.class_scores(coordinates * unit)
 
     def _place_landmarks(self, kernel: Kernel, X: Floats, groups: Ints | None) -> None:
         most = self.landmarks or int(np.clip(len(X) // 3, *_LANDMARKS))
@@ -146,7 +178,11 @@ class KernelFDA(fisher.Projecting):
         self.landmarks_ = points - self.centre_
 
     def _kernel(self) -> Kernel:
-        return _make_kernel(registry.installed().find("kernel", self.kernel), self.degree, self.norm)
+        if isinstance(self.kernel, str):
+            return _named_kernel(registry.installed().find("kernel", self.kernel), self.degree, self.norm)
+        if self.degree is not None or self.norm is not None:
+            raise ConfigError("`degree` and `norm` go beside a kernel's bare name. Put them inside it.")
+        return self.kernel if isinstance(self.kernel, Kernel) else build("kernel", self.kernel)
 
     def _pairwise(self, kernel: Kernel, X: Floats) -> Floats:
         return kernel.pairwise(X - self.centre_ if kernel.stationary else X, self.landmarks_)
@@ -192,9 +228,25 @@ class KernelFDA(fisher.Projecting):
 
 
 @functools.cache
-def _make_kernel(kind: registry.Kind, degree: int | None, norm: Norm | None) -> Kernel:
+def _named_kernel(kind: registry.Kind, degree: int | None, norm: Norm | None) -> Kernel:
     options = {name: value for name, value in {"degree": degree, "norm": norm}.items() if value is not None}
-    for name in options.keys() - kind.options.model_fields.keys():
-        raise ConfigError(f"The {kind.name} kernel has no '{name}'. Remove it, or choose another kernel.")
-    kernel: Kernel = kind.factory(**options)
+    kernel: Kernel = build("kernel", {"kind": kind.name, **options})
     return kernel
+
+
+def _unit(weights: Floats) -> float:
+    """The factor that turns a scatter of 1 within classes, as on Fisher's axes, into a variance of 1."""
+    return float(np.sqrt(weights.sum()))
+
+
+def _nearest_mean(
+    distance: DistanceChoice, projected: Floats, y: Ints, groups: Ints | None
+) -> MinimumDistance:
+    nearest = MinimumDistance(distance)
+    nearest.fit_held_out(projected, y, groups)
+    if projected.any() and not np.ptp(nearest.class_scores(projected), axis=1).any():
+        raise ConfigError(
+            f"Its `distance` puts every class equally near, on {projected.shape[1]} of Fisher's axes. "
+            "Choose another, such as euclidean."
+        )
+    return nearest

@@ -55,7 +55,7 @@ class FisherLDA(fisher.Projecting):
 
         width = X.shape[1] if span is None else span.shape[1]
         path = RidgePath(features, width, fisher.class_codes(shares)[y], groups, None)
-        found, held_out = fisher.solve(
+        found, held_out, _ = fisher.solve(
             path, y, self.ridge, fisher.resolve_priors(self.priors, self.classes_, shares)
         )
         if span is not None:

@@ -71,8 +71,6 @@ def _build(name: str, params: object, seed: int) -> Any:
         raise ConfigError(
             f"{name} needs {listed(missing)} under `params`. Write a classifier as {{estimator: SVC}}."
         )
-    if given.get("decision_function_shape") == "ovo":
-        raise ConfigError("`decision_function_shape: ovo` scores pairs and not classes. Remove it.")
     if "random_state" in accepted:
         given.setdefault("random_state", seed)
     _check_values(_classifiers()[name](**given))

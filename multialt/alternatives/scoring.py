@@ -26,9 +26,22 @@ def fit_estimator(estimator: Any, X: Floats, y: Labels, groups: Ints | None) -> 
         extras["groups"] = groups
     elif groups is not None and has_fit_parameter(estimator, "sample_weight"):
         extras["sample_weight"] = patient_weights(groups, len(y))
+    _score_classes_not_pairs(estimator)
     with turn_to_fit(estimator):
         estimator.fit(X.copy(), y, **extras)  # other alternatives share X
+    _score_classes_not_pairs(getattr(estimator, "best_estimator_", None))  # a search may have set it again
     return None
+
+
+def _score_classes_not_pairs(estimator: Any) -> None:
+    """Undo ``decision_function_shape="ovo"``, which changes no prediction.
+
+    Three classes have three pairs, so the shape of the scores would not give it away.
+    """
+    if hasattr(estimator, "get_params"):
+        for part in (estimator, *estimator.get_params().values()):
+            if getattr(part, "decision_function_shape", None) == "ovo":
+                part.decision_function_shape = "ovr"
 
 
 def fit_and_hold_out(estimator: Any, X: Floats, y: Labels, groups: Ints | None) -> Floats:

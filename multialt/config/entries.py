@@ -80,14 +80,14 @@ class _Parser:
         place = (*place, "alternatives")
         if not isinstance(given, list | tuple) or not given:
             raise SettingError(place, "Expected a list of one alternative or more, such as [lda, bayes].")
-        entries: list[Entry] = []
-        for index, item in enumerate(given):
-            entry = self.entry(item, parent, prefix, (*place, index))
-            if any(entry.name == other.name for other in entries):
+        entries = [self.entry(item, parent, prefix, (*place, index)) for index, item in enumerate(given)]
+        _name_after_estimators(entries, prefix)
+        names = [entry.name for entry in entries]
+        for index, name in enumerate(names):
+            if name in names[:index]:
                 raise SettingError(
-                    (*place, index), f"Two alternatives are named '{entry.name}'. Give one a 'name'."
+                    (*place, index), f"Two alternatives are named '{name}'. Give one a 'name'."
                 )
-            entries.append(entry)
         return entries
 
     def entry(self, item: object, parent: Common, prefix: str, place: Place) -> Entry:
@@ -124,6 +124,8 @@ class _Parser:
         elif isinstance(kind, str):
             with at((*place, "kind")):
                 found = registry.installed().find("alternative", kind)
+            if found.package == "multialt":
+                options = {key: _tuned_part(key, value, (*place, key)) for key, value in options.items()}
             settings = _variants(found.options, options, place, ["kind", *Common.model_fields])
             with at(place):
                 name, made = kind, [found.factory(**given_options(each)) for each in settings]
@@ -132,8 +134,8 @@ class _Parser:
             raise SettingError(place, f"Expected a 'kind' ({names}), or 'alternatives' for a nested block.")
         for classifier in made:
             self.check(classifier, place)
-        kernels = {getattr(classifier, "kernel", None) for classifier in made}
-        return f"kfda-{kernels.pop()}" if name == "kfda" and len(kernels) == 1 else name, made
+        kernels = {_kernel_name(classifier) for classifier in made} if name == "kfda" else set()
+        return f"kfda-{kernels.pop()}" if len(kernels) == 1 else name, made
 
     def check(self, classifier: Any, place: Place) -> None:
         with at(place):
@@ -152,6 +154,40 @@ class _Parser:
 def given_options(settings: BaseModel) -> dict[str, Any]:
     """The options that the user wrote, as checked."""
     return {name: value for name, value in settings if name in settings.model_fields_set}
+
+
+def _kernel_name(discriminant: Any) -> str:
+    kernel = discriminant.kernel
+    if isinstance(kernel, Mapping):
+        return str(kernel["kind"])
+    if isinstance(kernel, str):
+        return kernel
+    known = registry.installed().kind_of(kernel)
+    return known.name if known else type(kernel).__name__
+
+
+def _name_after_estimators(entries: list[Entry], prefix: str) -> None:
+    """Where several entries would be called `sklearn`, call those without a name by their classifier."""
+    clashing = [entry for entry in entries if entry.name == f"{prefix}sklearn"]
+    for entry in clashing if len(clashing) > 1 else ():
+        if entry.common.name is None:
+            estimators = dict.fromkeys(classifier.estimator for classifier, _ in entry.variants)
+            entry.name = prefix + "-".join(estimators)
+
+
+def _tuned_part(key: str, value: Any, place: Place) -> Any:
+    """Let a plain list tune an option of a kernel or a distance, as it tunes an alternative's own."""
+    if key not in ("kernel", "distance") or not isinstance(value, Mapping) or "kind" not in value:
+        return value
+    options = dict(value)
+    name = options.pop("kind")
+    if not isinstance(name, str) or not any(isinstance(each, list) for each in options.values()):
+        return value
+    with at((*place, "kind")):
+        found = registry.installed().find("kernel" if key == "kernel" else "distance", name)
+    return {
+        "tune": [{"kind": name, **given_options(each)} for each in _variants(found.options, options, place)]
+    }
 
 
 def _inherit(own: Common, parent: Common, place: Place) -> Common:

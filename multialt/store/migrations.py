@@ -25,7 +25,7 @@ _SEQUENTIAL_PARAMETERS_1 = ("bounds", "evidence", "order", "min_chance")
 # The fields that a part has gained, or had only at times, with the value that their absence stood for.
 _GAINED_OPTIONS_2: dict[str, State] = {
     "sklearn": {"random_state": None},
-    "kfda": {"shareable": False},
+    "kfda": {"shareable": False, "distance": None},
     "bayes": {"shareable": False},
     "budgeted-majority": {"hardest_": None},
     "bounds": {"hardest": None, "deviations": 1.5},
@@ -36,8 +36,9 @@ _GAINED_OPTIONS_2: dict[str, State] = {
 _GAINED_LEARNT_2: dict[str, State] = {
     **{
         name: {"keeps_rows_": True}
-        for name in ("lda", "kfda", "bayes", "least-squares", "logistic", "perceptron", "tree")
+        for name in ("lda", "bayes", "least-squares", "logistic", "perceptron", "tree")
     },
+    "kfda": {"keeps_rows_": True, "nearest_": None},
     "min-distance": {"centres_": None, "members_": None, "keeps_rows_": True},
     "reduced": {"axes_keep_rows_": True},
     "svm": {"support_": None},

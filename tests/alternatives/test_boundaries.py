@@ -174,7 +174,6 @@ def test_scikit_learn_classifiers_nest():
         ("BaggingClassifier", {"estimator": {"estimator": "SVC", "params": 3}}, "names with values"),
         ("SVC", {"kernal": "rbf"}, "Did you mean 'kernel'"),
         ("SVC", {"kernel": "round"}, "'rbf'"),
-        ("SVC", {"decision_function_shape": "ovo"}, "pairs"),
         ("VotingClassifier", None, "needs estimators"),
     ],
 )

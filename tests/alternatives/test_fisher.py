@@ -129,7 +129,7 @@ def test_a_far_origin_changes_nothing():
 
 
 def test_an_option_of_another_kernel_is_refused():
-    with pytest.raises(ConfigError, match="gaussian kernel has no 'degree'"):
+    with pytest.raises(ConfigError, match="'gaussian' has no option 'degree'"):
         KernelFDA(degree=2).fit(VOLUMES, GROUPS)
 
 

@@ -39,7 +39,7 @@ RECORDS = [
         {"kernel": Anything, "width": Number | None, "degree": int | None, "ridge": Number | None}
         | {"norm": str | None, "penalty": str, "landmarks": int | None, "priors": Anything}
         | {"centre_": Array, "landmarks_": Array, "width_": Number, "discriminant_": Discriminant}
-        | {"shareable": bool}
+        | {"shareable": bool, "distance": Anything, "nearest_": MinimumDistance | None}
         | _PRIVACY,
     ),
     _alternative(
