@@ -25,6 +25,7 @@ _HOMES = {
     "hookimpl": "hookspecs",
     "load": "estimators.wrapping",
     "plan": "planning.api",
+    "outcome_scorer": "estimators.scorer",
     "read_table": "cohort.reading",
     "validate": "api",
 }
