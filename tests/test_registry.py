@@ -184,3 +184,62 @@ def test_another_packages_type_is_saved_only_if_declared(install, tmp_path):
     install("plugin-b", plugin("declared", HOLDS_A_FOREIGN_TYPE, "trusted=['argparse.Namespace']"))
     fit("declared").save(tmp_path / "model")
     assert load(tmp_path / "model").model_.describe().members[0].estimator.extra_.a == 1
+
+
+FORGETFUL = """
+import numpy as np
+import multialt
+
+class Forgetful(multialt.Alternative):
+    {default}
+    def learn(self, X, y, groups):
+        self._slope = X[y == 1].mean(axis=0) - X[y == 0].mean(axis=0)
+
+    def class_scores(self, X):
+        return np.outer(X @ self._slope, [-1, 1])
+
+@multialt.hookimpl
+def multialt_register_alternatives(register):
+    register("forgetful", Forgetful)
+"""
+
+
+@pytest.mark.parametrize("default", ["", "_slope = np.ones(5)"], ids=["an error", "other answers"])
+def test_an_attribute_that_saving_would_lose_is_named(install, tmp_path, default):
+    install("plugin-a", FORGETFUL.format(default=default))
+    with pytest.raises(ModelFileError, match=r"not saved.*left out Forgetful\._slope"):
+        fit("forgetful").save(tmp_path / "model")
+    assert not (tmp_path / "model").exists()
+
+
+KERNEL = """
+import dataclasses
+import multialt
+
+@dataclasses.dataclass
+class Cauchy(multialt.Kernel):
+    power: float = 1.0
+
+    def shape(self, pairwise, width):
+        return (1 + (pairwise / width) ** 2) ** -self.power
+
+@multialt.hookimpl
+def multialt_register_kernels(register):
+    register("cauchy", Cauchy)
+"""
+
+
+def test_a_plugin_kernel_takes_options_and_its_model_needs_it(install, tmp_path):
+    declaration = install("plugin-a", KERNEL)
+    instance = registry.installed().find("kernel", "cauchy").factory(power=4)
+    kernels = ["cauchy", instance, {"kind": "cauchy", "power": 4}]
+    answers = []
+    for kernel in kernels:
+        fit({"kind": "kfda", "kernel": kernel}).save(tmp_path / "model")
+        answers.append(load(tmp_path / "model").diagnose(X)[["probability", "vote_kfda-cauchy"]])
+    assert answers[1].equals(answers[2])
+    assert not answers[1].equals(answers[0])
+    declaration.unlink()
+    registry.installed.cache_clear()
+    with pytest.raises(ModelFileError, match=r"Unknown kernel 'cauchy'.*Install the plugin"):
+        load(tmp_path / "model")

@@ -11,16 +11,20 @@ from typing import Any
 import numpy as np
 
 from multialt import registry
-from multialt.errors import ConfigError, ModelFileError, PluginError
+from multialt.errors import ConfigError, ModelFileError, PluginError, listed
 from multialt.store import foreign, records
 
 
 @dataclass
 class Encoder:
-    """Collects the members, and the versions of the packages that reading them needs."""
+    """Collects the members, and the versions of the packages that reading them needs.
+
+    `lost` names the attributes that a plugin's objects had, and did not export.
+    """
 
     members: dict[str, bytes] = field(default_factory=dict)
     versions: dict[str, str] = field(default_factory=lambda: {"multialt": metadata.version("multialt")})
+    lost: set[str] = field(default_factory=set)
 
     def encode(self, value: Any) -> Any:
         """Return JSON for `value`. Every JSON object in it has a "type"."""
@@ -47,6 +51,15 @@ class Encoder:
                 return {"type": "array", "member": self._add("arrays", stream.getvalue(), "npy")}
         return self._instance(value)
 
+    def what_was_lost(self) -> str:
+        """The likeliest reason why something that was encoded does not work when it is decoded."""
+        if not self.lost:
+            return "Some part does not export all of its state."
+        return (
+            f"Saving left out {listed(sorted(self.lost))}. Keep fitted state in attributes whose names do "
+            "not start with '_', or return it from export_state."
+        )
+
     def _instance(self, value: Any) -> dict[str, Any]:
         kind = registry.installed().kind_of(value)
         record = records.BY_CLASS.get(type(value))
@@ -59,6 +72,11 @@ class Encoder:
             head = (
                 {"type": "part", "name": record.name} if record and record.name else {"type": "kind", **named}
             )
+            if record is None:
+                self.lost |= {
+                    f"{type(value).__name__}.{name}"
+                    for name in getattr(value, "__dict__", {}).keys() - state.keys()
+                }
             return head | {"state": {name: self.encode(item) for name, item in state.items()}}
         content, modules = foreign.pack(value)
         owners = metadata.packages_distributions()

@@ -8,7 +8,7 @@ from typing import Any
 import numpy as np
 
 from multialt.arrays import Labels
-from multialt.errors import ModelFileError, MultialtError
+from multialt.errors import ConfigError, ModelFileError
 from multialt.files import PathLike
 from multialt.model.fitted import FittedModel
 from multialt.store.archive import FORMAT, read_archive, write_archive
@@ -39,12 +39,11 @@ def save_model(saved: SavedModel, path: PathLike) -> None:
     members = {_CONTENT: json.dumps(content, allow_nan=False).encode()} | encoder.members
     try:
         _restore(members, encoder.versions, FORMAT)
-    except MultialtError:
+    except ModelFileError:
         raise
     except Exception as error:
         raise ModelFileError(
-            f"The model was not saved, since it would not open again ({error}). "
-            "One of its alternatives does not export all of its state."
+            f"The model was not saved, since it would not open again ({error}). {encoder.what_was_lost()}"
         ) from error
     write_archive(path, members, encoder.versions)
 
@@ -57,6 +56,8 @@ def open_model(path: PathLike) -> SavedModel:
     except ModelFileError as error:
         raise ModelFileError(f"Cannot open {path}. {error}") from None
     except Exception as error:  # a foreign library may fail in any way
+        if isinstance(error.__cause__, ConfigError):  # such as a kernel's name, which is looked up on use
+            raise ModelFileError(f"Cannot open {path}. {error} Install the plugin that it needs.") from error
         pins = [
             f"{name}=={v}" for name, v in versions.items() if name != "multialt" and _installed(name) != v
         ]

@@ -93,7 +93,7 @@ def test_a_file_cannot_bring_a_function(tmp_path, function):
     def swap(members, manifest):
         members.update({name: hostile for name in members if name.endswith("skops")})
 
-    with pytest.raises(ModelFileError, match=f"{function.__name__}, which no installed plugin owns"):
+    with pytest.raises(ModelFileError, match=f"{function.__name__}. To be safe to open"):
         load(rewritten(tmp_path / "m", tmp_path / "n", swap))
 
 

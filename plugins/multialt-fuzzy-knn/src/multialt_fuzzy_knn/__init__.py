@@ -35,6 +35,8 @@ class FuzzyKNN(multialt.Alternative):
     k: Annotated[int, Field(ge=1)] = 15
     fuzziness: Annotated[float, Field(gt=1)] = 2.0
 
+    keeps_rows = True  # `rows_` is the training cohort
+
     def learn(self, X: Floats, y: Ints, groups: Ints | None) -> Floats | None:
         patients = np.arange(len(y)) if groups is None else groups
         self.rows_ = X.copy()

@@ -47,6 +47,10 @@ class LightGBM(multialt.Alternative):
     ridge: Annotated[float, Field(ge=0)] = 1.0
     seed: int = 0
 
+    # The text format has each column's exact least and greatest value, and the thresholds of many trees
+    # together can fence in one patient.
+    keeps_rows = True
+
     def learn(self, X: Floats, y: Ints, groups: Ints | None) -> None:
         import lightgbm  # here, because every multialt command imports every plugin
 

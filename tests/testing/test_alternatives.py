@@ -124,7 +124,7 @@ def test_a_fault_is_named(faulty, line):
 
 def test_an_unregistered_class_fails_only_at_saving():
     check_alternative(Sound(), saving=False)
-    with pytest.raises(AssertionError, match=r"conform:\n- saving: .*no installed plugin"):
+    with pytest.raises(AssertionError, match=r"conform:\n- saving: .*Install the plugin"):
         check_alternative(Sound())
 
 
