@@ -24,8 +24,8 @@ _HOMES = {
     "evaluate": "api",
     "hookimpl": "hookspecs",
     "load": "estimators.wrapping",
-    "plan": "planning.api",
     "outcome_scorer": "estimators.scorer",
+    "plan": "planning.api",
     "read_table": "cohort.reading",
     "validate": "api",
 }

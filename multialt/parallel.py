@@ -4,7 +4,7 @@ import functools
 import threading
 from collections.abc import Callable, Iterator, Sequence
 from concurrent.futures import ThreadPoolExecutor
-from contextlib import contextmanager
+from contextlib import AbstractContextManager, ExitStack, contextmanager
 from contextvars import ContextVar
 from typing import Any, TypeVar
 
@@ -18,30 +18,42 @@ Result = TypeVar("Result")
 _N_JOBS: ContextVar[int | None] = ContextVar("n_jobs", default=None)
 
 
-class _Limit:
-    """BLAS has one thread count for the whole process, so its users are counted."""
+class ProcessWide:
+    """A setting of the whole process that threads share: the first to enter makes it, and the last undoes it.
 
-    lock = threading.Lock()
-    users = 0
-    original: Any = None
+    It decorates a context manager, and is entered as that would be.
+    """
+
+    def __init__(self, setting: Callable[[], AbstractContextManager[None]]) -> None:
+        self._setting = setting
+        self._lock = threading.Lock()
+        self._users = 0
+        self._undoing = ExitStack()
+
+    @contextmanager
+    def __call__(self) -> Iterator[None]:
+        with self._lock:
+            if self._users == 0:
+                self._undoing.enter_context(self._setting())
+            self._users += 1
+        try:
+            yield
+        finally:
+            with self._lock:
+                self._users -= 1
+                if self._users == 0:
+                    self._undoing.close()
 
 
+@ProcessWide
 @contextmanager
 def one_blas_thread() -> Iterator[None]:
     """Run BLAS on one thread: its sums then have one order, and our own threads have the cores."""
-    with _Limit.lock:
-        if _Limit.users == 0:
-            _Limit.original = _controller().limit(limits=1, user_api="blas")
-            _let_go()
-        _Limit.users += 1
-    try:
-        yield
-    finally:
-        with _Limit.lock:
-            _Limit.users -= 1
-            if _Limit.users == 0:
-                _Limit.original.restore_original_limits()
-                _let_go()
+    limit = _controller().limit(limits=1, user_api="blas")
+    _let_go()
+    yield
+    limit.restore_original_limits()
+    _let_go()
 
 
 @functools.cache

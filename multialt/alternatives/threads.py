@@ -6,11 +6,7 @@ from collections.abc import Iterator
 from contextlib import contextmanager
 from typing import Any
 
-
-class _Filters:
-    lock = threading.Lock()
-    users = 0
-    original: Any = None
+from multialt.parallel import ProcessWide
 
 
 class _Generator:
@@ -18,24 +14,17 @@ class _Generator:
     seeders = 0
 
 
+@ProcessWide
 @contextmanager
 def borrowed_filters() -> Iterator[None]:
     """Work on a copy of the warning filters, and put the user's own back when the last thread leaves.
 
     scikit-learn calls `catch_warnings`, and threads that overlap in it restore each other's filters.
     """
-    with _Filters.lock:
-        if _Filters.users == 0:
-            _Filters.original = warnings.filters
-            warnings.filters = list(warnings.filters)
-        _Filters.users += 1
-    try:
-        yield
-    finally:
-        with _Filters.lock:
-            _Filters.users -= 1
-            if _Filters.users == 0:
-                warnings.filters = _Filters.original
+    original = warnings.filters
+    warnings.filters = list(original)
+    yield
+    warnings.filters = original
 
 
 @contextmanager

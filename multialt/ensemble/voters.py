@@ -12,6 +12,7 @@ from sklearn.base import clone
 from multialt.alternatives.multiclass import OneVsOne, OneVsRest
 from multialt.alternatives.reduction import Reduced
 from multialt.alternatives.scoring import class_scores, fit_and_hold_out
+from multialt.alternatives.threads import borrowed_filters
 from multialt.alternatives.tuning import Tuned
 from multialt.arrays import Floats, Ints, Labels
 from multialt.config.entries import Entry, Prepare
@@ -44,6 +45,7 @@ class Voter:
         with self._blamed():
             return self._checked(class_scores(self.estimator, X), len(X))
 
+    @borrowed_filters()
     def choices(self, X: Floats, classes: Labels) -> Ints:
         """The classifier's own `predict`, as indices into `classes`."""
         with self._blamed():

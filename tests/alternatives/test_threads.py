@@ -78,3 +78,19 @@ def test_fitting_on_threads_leaves_the_warning_filters_alone():
 def test_a_solver_that_reaches_its_cap_is_quiet(monkeypatch):
     monkeypatch.setattr("multialt.alternatives.logistic._MOST_STEPS", 1)
     assert Logistic().fit(X, Y).score(X, Y) > 0.6
+
+
+class FiltersWhilePredicting(LogisticRegression):
+    """It does for certain what threads that overlap in `catch_warnings` do by chance."""
+
+    def predict(self, X):
+        warnings.filterwarnings("ignore", "left behind")
+        return super().predict(X)
+
+
+@pytest.mark.filterwarnings("ignore::UserWarning")
+def test_predicting_on_threads_leaves_the_warning_filters_alone():
+    model = DiagnosticEnsemble([FiltersWhilePredicting()], healthy=0, rule="majority", n_jobs=2).fit(X, Y)
+    before = list(warnings.filters)
+    model.diagnose(np.tile(X, (10, 1)))
+    assert warnings.filters == before
