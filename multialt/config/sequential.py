@@ -8,7 +8,7 @@ from pydantic import AfterValidator, Field, TypeAdapter, WithJsonSchema
 
 from multialt.config.checking import Section
 
-BoundsName = Literal["held-out", "wald", "cut-off", "closing"]
+BoundsName = Literal["held-out", "wald", "reed", "cut-off", "closing", "modified-reed"]
 EvidenceName = Literal["auto", "gaussian", "vote"]
 OrderName = Literal["adaptive", "cheapest"]
 MIN_CHANCE = 0.02
@@ -29,7 +29,8 @@ class Sequential(Section):
     ] = None
     """The file of prices, relative to the YAML file."""
     bounds: BoundsName = "held-out"
-    """`held-out` keeps the budget. `wald` is the textbook's; `cut-off` and `closing` force a decision."""
+    """`held-out` keeps the budget. `wald` and, for several diseases, `reed` are the textbook's.
+    `cut-off`, `closing` and `modified-reed` force a decision."""
     evidence: EvidenceName = "auto"
     """`gaussian`, the alternatives' `vote` once a panel is in hand, or with `auto` whichever decides more."""
     order: OrderName = "adaptive"

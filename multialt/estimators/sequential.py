@@ -38,9 +38,9 @@ class SequentialDiagnosis(Estimator):
     costs : path, DataFrame or {feature: cost}
         The columns `feature` and `cost`, and optionally `group` and `shared_cost`, which comes off the second
         and later tests of a group. A cost of 0 means already known.
-    bounds : "held-out", "wald", "cut-off" or "closing", default "held-out"
-        Only the default keeps the budget. "wald" is the textbook's test, which is Reed's for several
-        classes. The other two force a decision by the last test, and mark it.
+    bounds : "held-out", "wald", "reed", "cut-off", "closing" or "modified-reed", default "held-out"
+        Only the default keeps the budget. "wald" is the textbook's test, and "reed" its form for several
+        diseases. The other three force a decision by the last test, and mark it.
     evidence : "auto", "gaussian" or "vote", default "auto"
         "auto" takes the alternatives' vote on a panel where it decides more patients than the Gaussian model.
     order : "adaptive" or "cheapest", default "adaptive"

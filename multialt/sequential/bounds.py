@@ -9,14 +9,14 @@ from multialt.arrays import Bools, Floats, Ints
 from multialt.rules.ballot import Questions
 from multialt.rules.base import HEALTHY, NEEDS_EXAM, SICK, Decision, clear_on_sickness, conclude
 from multialt.rules.budget import Budget
-from multialt.sequential.criteria import ModifiedReed, Reed, Wald, closing
+from multialt.sequential.criteria import Criterion, ModifiedReed, ModifiedWald, Reed, Wald, closing
 
 HELD_OUT = "held-out"
-FORCING = ("cut-off", "closing")
 _DEVIATIONS = 1.1
 _WIDEST = 3.0
 _TIE = 1e-7
-_EXPONENTS = {"wald": None, "cut-off": 0.0, "closing": 1.0}
+_EXPONENTS = {"wald": None, "reed": None, "cut-off": 0.0, "closing": 1.0, "modified-reed": 1.0}
+FORCING = tuple(name for name, exponent in _EXPONENTS.items() if exponent is not None)
 
 
 class Standing(NamedTuple):
@@ -102,7 +102,7 @@ class Bounds:
 
 @dataclass(eq=False)
 class TextbookBounds(Bounds):
-    """Reed's criterion, which for two classes is Wald's. Each new result readmits every class.
+    """Wald's criterion for two classes, and Reed's for more. Each new result readmits every class.
 
     Attributes
     ----------
@@ -136,12 +136,19 @@ class TextbookBounds(Bounds):
 
     def decide(self, standing: Standing) -> tuple[Decision, Bools]:
         everyone = np.ones(standing.likelihoods.shape, dtype=bool)
-        supported = left = Reed(self.errors).survivors(standing.likelihoods, everyone, None)
-        if self.exponent is not None:
-            criterion = ModifiedReed(self.errors, steps=self.steps, exponent=self.exponent)
-            left = criterion.survivors(standing.likelihoods, everyone, standing.step)
+        criterion = self._criterion()
+        left = criterion.survivors(standing.likelihoods, everyone, standing.step)
+        supported = criterion.survivors(standing.likelihoods, everyone, None) if self.forces else left
         outcomes = self._outcomes(left)
         return Decision(outcomes, left), (outcomes != NEEDS_EXAM) & (outcomes != self._outcomes(supported))
+
+    def _criterion(self) -> Criterion:
+        has_two_classes = len(self.errors) == 2
+        if self.exponent is None:
+            return Wald(*self.errors) if has_two_classes else Reed(self.errors)
+        if has_two_classes:
+            return ModifiedWald(*self.errors, steps=self.steps, exponent=self.exponent)
+        return ModifiedReed(self.errors, steps=self.steps, exponent=self.exponent)
 
     def _outcomes(self, left: Bools) -> Ints:
         single, healthy = left.sum(axis=1) == 1, self.questions.healthy
