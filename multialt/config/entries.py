@@ -57,23 +57,27 @@ class Common(Section):
 class Entry:
     """One checked alternative, or a block of `members`.
 
-    `variants` are the unfitted classifiers to choose among, each with its preparation.
+    `variants` are the unfitted classifiers to choose among, each with its preparation. A block may have a
+    `rule`, with its options.
     """
 
     name: str
     common: Common
     variants: list[tuple[Any, Prepare]] = field(default_factory=list)
     members: list["Entry"] = field(default_factory=list)
+    rule: tuple[registry.Kind, dict[str, Any]] | None = None
 
 
-def parse_alternatives(given: Sequence[Any] | None, rule: registry.Kind) -> list[Entry]:
+def parse_alternatives(given: Sequence[Any] | None, rule: registry.Kind | None) -> list[Entry]:
     """Check a list of kinds, mappings, classifiers and (name, classifier) pairs, for use under `rule`."""
-    return _Parser(rule).block(DEFAULT_ALTERNATIVES if given is None else given, Common(), "", ())
+    return _Parser([] if rule is None else [rule]).block(
+        DEFAULT_ALTERNATIVES if given is None else given, Common(), "", ()
+    )
 
 
 @dataclass
 class _Parser:
-    rule: registry.Kind
+    rules: list[registry.Kind]  # of the blocks around the entry in hand, from the outside in
     count: int = 0
 
     def block(self, given: object, parent: Common, prefix: str, place: Place) -> list[Entry]:
@@ -94,9 +98,7 @@ class _Parser:
         self.count += 1
         if self.count > MOST_ALTERNATIVES:
             raise SettingError(place, f"The limit is {MOST_ALTERNATIVES} alternatives and blocks.")
-        if isinstance(item, tuple) and len(item) == 2:
-            item = {"name": item[0], "kind": item[1]}
-        options = mapping(item, place) if isinstance(item, Mapping) else {"kind": item}
+        options = as_options(item)
         own = {key: options.pop(key) for key in Common.model_fields if key in options}
         common = _inherit(checked(Common, own, place), parent, place)
         prepares = _variants(Prepare, common.prepare, (*place, "prepare"))
@@ -105,16 +107,31 @@ class _Parser:
                 (*place, "prepare", "scale"), "It cannot be tuned. List one alternative for each."
             )
         if "alternatives" in options:
-            members = options.pop("alternatives")
-            checked(Common, options, place, ["alternatives"])
-            if common.name is None:
-                raise SettingError(place, "A nested block needs a 'name'.")
-            name = prefix + common.name
-            return Entry(name, common, members=self.block(members, common, f"{name}.", place))
+            return self.nested(options, common, prefix, place)
         name, classifiers = self.classifiers(options.pop("kind", None), options, place)
         if len(classifiers) * len(prepares) > MOST_VARIANTS:
             raise SettingError(place, f"The limit is {MOST_VARIANTS} tuned combinations.")
         return Entry(prefix + (common.name or name), common, list(itertools.product(classifiers, prepares)))
+
+    def nested(self, options: dict[str, Any], common: Common, prefix: str, place: Place) -> Entry:
+        members = options.pop("alternatives")
+        rule_name = options.pop("rule", None)
+        keys = ["alternatives", "rule", *Common.model_fields]
+        around = self.rules
+        rule = None
+        if rule_name is None:
+            checked(Section, options, place, keys)
+        else:
+            with at((*place, "rule")):
+                kind = registry.installed().find("rule", rule_name)
+            rule = kind, given_options(checked(kind.options, options, place, keys))
+            self.rules = [*around, kind]
+        if common.name is None:
+            raise SettingError(place, "A nested block needs a 'name'.")
+        name = prefix + common.name
+        entry = Entry(name, common, members=self.block(members, common, f"{name}.", place), rule=rule)
+        self.rules = around
+        return entry
 
     def classifiers(self, kind: object, options: dict[str, Any], place: Place) -> tuple[str, list[Any]]:
         if hasattr(kind, "fit") and not isinstance(kind, type):
@@ -140,15 +157,30 @@ class _Parser:
     def check(self, classifier: Any, place: Place) -> None:
         with at(place):
             getattr(classifier, "check_options", lambda: None)()
-        if getattr(self.rule.factory, "uses_choices", False):
-            return
-        for option in getattr(classifier, "choice_options", ()):
-            if getattr(classifier, option) != getattr(type(classifier), option, None):
+        calibrating = [rule for rule in self.rules if not getattr(rule.factory, "uses_choices", False)]
+        for option in getattr(classifier, "choice_options", ()) if calibrating else ():
+            if getattr(classifier, option) == getattr(type(classifier), option, None):
+                continue
+            if calibrating[-1] is self.rules[-1]:
                 raise SettingError(
                     (*place, option),
-                    f"The rule '{self.rule.name}' calibrates every score, which would cancel '{option}'. "
-                    "Set 'prevalence' or use 'rule: min-loss' instead, or keep it under 'rule: majority'.",
+                    f"The rule '{self.rules[-1].name}' calibrates every score, which would cancel "
+                    f"'{option}'. Set 'prevalence' or use 'rule: min-loss' instead, or keep it under "
+                    "'rule: majority'.",
                 )
+            if option != "priors":  # those are in the scores
+                raise SettingError(
+                    (*place, option),
+                    f"The outer rule '{calibrating[-1].name}' learns from held-out scores, in which "
+                    f"'{option}' plays no part. Remove it, or give its block 'rule: min-loss'.",
+                )
+
+
+def as_options(item: object) -> dict[str, Any]:
+    """An item of the list as a new mapping, whether it is one, a kind, a classifier or a named pair."""
+    if isinstance(item, tuple) and len(item) == 2:
+        return {"name": item[0], "kind": item[1]}
+    return mapping(item, ()) if isinstance(item, Mapping) else {"kind": item}
 
 
 def given_options(settings: BaseModel) -> dict[str, Any]:

@@ -46,6 +46,13 @@ def json_schema(kinds: Sequence[Kind]) -> Json:
         {"enum": [kind.name for kind in alternatives]},
         _mapping(common | {"alternatives": _ENTRIES}, ["name", "alternatives"]),
         *(
+            _mapping(
+                common | {"alternatives": _ENTRIES, "rule": {"const": rule.name}} | properties(rule.options),
+                ["name", "alternatives", "rule"],
+            )
+            for rule in rules
+        ),
+        *(
             _mapping({"kind": {"const": k.name}} | common | _tunable(k.options), ["kind"])
             for k in alternatives
         ),

@@ -1,6 +1,7 @@
 """The vote on one set of measurements: its alternatives, their weighing and the rule. It has no guard."""
 
 import copy
+from collections.abc import Sequence
 from dataclasses import dataclass, field, replace
 from typing import Self
 
@@ -10,6 +11,15 @@ from multialt.arrays import Floats, Ints
 from multialt.cohort.cohort import Cohort
 from multialt.config.entries import parse_alternatives
 from multialt.config.settings import Config
+from multialt.ensemble.levels import (
+    Level,
+    Planned,
+    Poll,
+    decide_levels,
+    fit_levels,
+    plan_levels,
+    voting_regardless,
+)
 from multialt.ensemble.scorers import Progress, Scorers
 from multialt.ensemble.voters import build_electorate, build_voters
 from multialt.ensemble.weighing import Weighing
@@ -18,8 +28,8 @@ from multialt.model.information import uninformative_outcomes
 from multialt.notices import Notice
 from multialt.parallel import one_blas_thread
 from multialt.rules.ballot import Ballot, Questions, Strata, Truth
-from multialt.rules.base import Decision, Rule
-from multialt.rules.electorate import Tally
+from multialt.rules.base import Decision, Rule, fit_rule
+from multialt.rules.electorate import Electorate, Tally
 from multialt.schema.schema import Schema
 
 
@@ -31,6 +41,8 @@ class Panel:
     ----------
     rule_name : str
     strata : Strata
+    levels : list of Level
+        The nested blocks that have a rule of their own, from the inside out.
     held_out : (Ballot, Truth) or None
         The rows that set the cut-offs. They are not saved.
     """
@@ -40,6 +52,7 @@ class Panel:
     rule_name: str
     rule: Rule
     strata: Strata
+    levels: list[Level]
     held_out: tuple[Ballot, Truth] | None = field(default=None, kw_only=True)
 
     @classmethod
@@ -62,47 +75,51 @@ class Panel:
         is_standard = config.alternatives is None and not rule.uses_choices
         weights = config.decision.weights
         truth = Truth(cohort.y, cohort.groups, strata.names)
+        electorate = build_electorate(entries, questions.count)
         with one_blas_thread():
             scores = scorers.fit(cohort.values, cohort.schema.levels, cohort.y, cohort.groups, progress)
-            weighing, tally = Weighing.fit(
-                scores,
+            weighing, levels, ballot = _weigh(
+                Poll(scores, scores.argmax(axis=2) if rule.uses_choices else None),
                 truth,
-                questions,
-                build_electorate(entries, questions.count),
+                strata.of(cohort.values),
+                questions=questions,
+                electorate=electorate,
+                planned=plan_levels(entries, electorate),
+                rule=rule,
                 learns_weights=weights == "learned" or (weights == "auto" and is_standard),
-                everyone_votes=rule.uses_choices,
                 prevalence=config.data.prevalence,
             )
-        choices = scores.argmax(axis=2) if rule.uses_choices else None
-        held_out = weighing.ballot(tally, choices, strata.of(cohort.values)), truth
-        return cls(scorers, weighing, kind.name, rule, strata, held_out=held_out).with_rule(rule)
+        panel = cls(scorers, weighing, kind.name, rule, strata, levels, held_out=(ballot, truth))
+        return panel.with_rule(rule)
 
     def recalibrated(
         self, values: Floats, y: Ints, groups: Ints | None, prevalence: float | None
     ) -> tuple[Self, list[Notice]]:
-        """Weigh the alternatives and fit the rule again, on rows that the alternatives never saw."""
-        scores, choices = self.scorers.poll(values, self.rule.uses_choices)
+        """Weigh the alternatives and fit the rules again, on rows that the alternatives never saw."""
         truth = Truth(y, groups, self.strata.names)
-        weighing, tally = Weighing.fit(
-            scores,
+        weighing, levels, ballot = _weigh(
+            Poll(*self.scorers.poll(values, self.rule.uses_choices)),
             truth,
-            self.weighing.questions,
-            self.weighing.electorate,
+            self.strata.of(values),
+            questions=self.weighing.questions,
+            electorate=self.weighing.electorate,
+            planned=[level.planned for level in self.levels],
+            rule=self.rule,
             learns_weights=self.weighing.learns_weights,
-            everyone_votes=self.rule.uses_choices,
             prevalence=prevalence,
         )
-        held_out = weighing.ballot(tally, choices, self.strata.of(values)), truth
-        return replace(self, weighing=weighing, held_out=held_out).with_rule(copy.deepcopy(self.rule))
+        panel = replace(self, weighing=weighing, levels=levels, held_out=(ballot, truth))
+        return panel.with_rule(copy.deepcopy(self.rule))
 
     def with_rule(self, rule: Rule) -> tuple[Self, list[Notice]]:
         """A copy in which `rule` has been fitted to the held-out rows, and what its users should know."""
         ballot, truth = self.held_out_rows()
         with blaming(f"The rule '{self.rule_name}'"):
-            said = list(rule.fit(ballot, truth) or ())
+            said = fit_rule(rule, ballot, truth)
         panel = replace(self, rule=rule)
         return panel, [
-            *(each if isinstance(each, Notice) else Notice.of("text", text=str(each)) for each in said),
+            *said,
+            *(notice for level in self.levels for notice in level.notices),
             *self.weighing.unskilled(),
             *uninformative_outcomes(ballot.questions, truth, panel.ruling(ballot).outcomes),
         ]
@@ -116,12 +133,16 @@ class Panel:
 
     def ballot(self, values: Floats) -> Ballot:
         """Put encoded rows to the alternatives."""
-        scores, choices = self.scorers.poll(values, self.rule.uses_choices)
-        return self.weighing.ballot(self.weighing.tally(scores), choices, self.strata.of(values))
+        poll = Poll(*self.scorers.poll(values, self.rule.uses_choices))
+        decided, inner_votes = decide_levels(self.levels, poll)
+        tally = self.weighing.tally(poll.scores, decided)
+        ballot = self.weighing.ballot(tally, poll.choices, self.strata.of(values), decided)
+        ballot.inner_votes = inner_votes
+        return ballot
 
     def ruling(self, ballot: Ballot) -> Decision:
         with blaming(f"The rule '{self.rule_name}'"):
-            return self.rule.decide(ballot).checked(ballot.probabilities.shape)
+            return self.rule.decide(ballot).checked(ballot)
 
     def decide(self, values: Floats) -> Decision:
         return self.ruling(self.ballot(values))
@@ -155,6 +176,30 @@ def strata_of(schema: Schema, cutoffs_by: str | None, rule: Rule) -> Strata:
             "list it as categorical under 'columns'."
         )
     return Strata(place, [f"with {column.name} = {category}" for category in column.categories])
+
+
+def _weigh(
+    poll: Poll,
+    truth: Truth,
+    strata: Ints,
+    *,
+    questions: Questions,
+    electorate: Electorate,
+    planned: Sequence[Planned],
+    rule: Rule,
+    learns_weights: bool,
+    prevalence: float | None,
+) -> tuple[Weighing, list[Level], Ballot]:
+    """Learn all that lies between held-out scores and the outermost `rule`, and return that rule's ballot."""
+    regardless = voting_regardless(planned, electorate, rule)
+    rows = poll.scores, truth, questions, electorate
+    levels, decided = fit_levels(
+        planned, *rows, learns_weights=learns_weights, regardless=regardless, prevalence=prevalence
+    )
+    weighing, tally = Weighing.fit(
+        *rows, learns_weights=learns_weights, regardless=regardless, prevalence=prevalence, decided=decided
+    )
+    return weighing, levels, weighing.ballot(tally, poll.choices, strata, decided)
 
 
 def _only(ballot: Ballot, node: int) -> Ballot:

@@ -7,8 +7,10 @@ import numpy as np
 from multialt.arrays import Ints, Labels, for_each_row
 from multialt.model.diagnoses import not_ruled_out
 from multialt.model.judgement import Judgement
+from multialt.notices.subjects import in_words_of
 from multialt.rules.ballot import Ballot
 from multialt.rules.base import HEALTHY, NAMES_CLASS, NEEDS_EXAM, SICK, UNSURE, Decision, Rule
+from multialt.rules.budgeted_majority import BudgetedMajority
 
 NO_SKILL = "no-skill"
 _TIE = 1e-9
@@ -21,7 +23,7 @@ class VoteJudgement(Judgement):
     ballot: Ballot
     rule: Rule
 
-    def reasons(self) -> Labels:
+    def reasons(self, subject: str = "patient") -> Labels:
         questions, electorate = self.questions, self.ballot.electorate
         members = electorate.blocks[-1]
         words, votes = _votes(self.ballot, self.decision)
@@ -36,20 +38,25 @@ class VoteJudgement(Judgement):
             left = facts[1 + len(members) :]
             if words[min(cast)] is NO_SKILL:
                 return "No alternative showed any skill on the training cohort."
-            grounds = self.rule.grounds(outcome)
-            clearing = sum(weight for weight, vote in zip(weights, cast, strict=True) if vote == HEALTHY)
-            if outcome == NEEDS_EXAM and len(questions.diseases) > 1 and 2 * clearing > sum(weights) + _TIE:
-                grounds = "A majority votes healthy, but a disease stands in the way"
+            grounds = in_words_of(subject, self._grounds(outcome, _majority(cast, weights)))
             if questions.healthy is None and outcome == SICK and sum(left) == 1:
                 grounds = f"Every class but {questions.classes[left.index(True)]} is ruled out"
-            return (
-                f"{grounds}. Votes: {_count(cast, weights, words)}.{not_ruled_out(questions, outcome, left)}"
-            )
+            remaining = not_ruled_out(questions, outcome, left, subject)
+            return f"{grounds}. Votes: {_count(cast, weights, words)}.{remaining}"
 
         return for_each_row(reason, self.decision.outcomes, votes[:, members], self.decision.candidates)
 
     def further_columns(self) -> dict[str, Labels]:
         return vote_columns(self.ballot, self.decision)
+
+    def _grounds(self, outcome: int, majority: int | None) -> str:
+        """The rule's own, unless it refers a patient whom a majority of the votes would decide."""
+        if outcome == NEEDS_EXAM and majority == HEALTHY and len(self.questions.diseases) > 1:
+            return "A majority votes healthy, but a disease stands in the way"
+        overruled = outcome == NEEDS_EXAM and majority in (HEALTHY, SICK)
+        if overruled and self.ballot.decided and isinstance(self.rule, BudgetedMajority):
+            return "A majority agrees, but too weakly for the error budget"
+        return self.rule.grounds(outcome)
 
 
 def vote_columns(ballot: Ballot, decision: Decision) -> dict[str, Labels]:
@@ -66,16 +73,27 @@ def _votes(ballot: Ballot, decision: Decision) -> tuple[Labels, Ints]:
         evidence = ballot.tally.pooled[:, :-1]
         leaning = np.where(evidence[:, :, 0] > 0, SICK, HEALTHY)
         votes = NAMES_CLASS + evidence.argmax(axis=2) if questions.healthy is None else leaning
+    if ballot.inner_votes:
+        votes = np.column_stack([ballot.inner_votes.get(node, cast) for node, cast in enumerate(votes.T)])
     weights = ballot.electorate.weights[:-1]
     voting = weights.any(axis=1) if questions.healthy is None else weights[:, 0] > 0
     return words, np.where(voting, votes, len(words) - 1)
+
+
+def _majority(cast: list[int], weights: list[float]) -> int | None:
+    """The vote that has more than half of the weight, if one has."""
+    return next((vote for vote in set(cast) if _share(vote, cast, weights) > 0.5 + _TIE), None)
+
+
+def _share(vote: int, cast: list[int], weights: list[float]) -> float:
+    return sum(weight for weight, each in zip(weights, cast, strict=True) if each == vote) / sum(weights)
 
 
 def _count(cast: list[int], weights: list[float], words: Labels) -> str:
     """Count the votes: `5 healthy, 2 unsure`, with their share of the weight where that is unequal."""
     unequal, parts = len(set(weights) - {0.0}) > 1, []
     for vote in sorted(set(cast)):
-        share = sum(weight for weight, each in zip(weights, cast, strict=True) if each == vote) / sum(weights)
+        share = _share(vote, cast, weights)
         quoted = f" ({share:.0%} of the weight)" if unequal and vote != UNSURE and 0 < share < 1 else ""
         parts.append(f"{cast.count(vote)} {words[vote]}{quoted}")
     return ", ".join(parts)

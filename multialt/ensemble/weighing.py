@@ -7,10 +7,11 @@ from typing import Self
 import numpy as np
 from scipy.special import expit, log_expit
 
-from multialt.arrays import Floats, Ints, groups_of, log_sum_exp, patient_weights
+from multialt.arrays import Bools, Floats, Ints, groups_of, log_sum_exp, patient_weights
 from multialt.ensemble.calibration import Calibration
 from multialt.ensemble.weights import learn_weights
 from multialt.notices import Notice
+from multialt.notices.of_models import SICK_OR_HEALTHY
 from multialt.numerics.sampling import patient_folds, sample_patients, splits
 from multialt.rules.ballot import Ballot, Questions, Truth
 from multialt.rules.electorate import Electorate, Tally
@@ -49,25 +50,26 @@ class Weighing:
         electorate: Electorate,
         *,
         learns_weights: bool,
-        everyone_votes: bool,
+        regardless: Bools,
         prevalence: float | None,
+        decided: dict[int, Floats],
     ) -> tuple[Self, Tally]:
         """Learn from scores of rows that the alternatives did not learn from, and tally those rows.
 
-        Unless `everyone_votes`, an alternative without skill leaves the `electorate`.
+        An alternative without skill leaves the `electorate`, unless it is marked to vote `regardless`.
+        `decided` is as in `Ballot`.
         """
         answers = questions.answers(truth.y)
         weights = patient_weights(truth.groups, len(truth.y))
         rows = sample_patients(truth.y, truth.groups, _CALIBRATION_ROWS)
         odds = questions.log_odds(scores)
         calibration = Calibration.fit(odds[rows], answers[rows], weights[rows])
-        if not everyone_votes:
-            electorate = electorate.among(calibration.slope > 0)
+        electorate = electorate.among((calibration.slope > 0) | regardless[:, None])
         evidence = calibration.evidence(odds)
         if learns_weights:
-            electorate, tally = _weigh(electorate, evidence, questions, truth)
+            electorate, tally = _weigh(electorate, evidence, questions, truth, decided)
         else:
-            tally = electorate.tally(evidence)
+            tally = electorate.tally(evidence, decided)
         pooling = Calibration.fit(tally.pooled[rows, -1], answers[rows], weights[rows])
         shares = _at_prevalence(np.bincount(truth.y, weights) / weights.sum(), questions.healthy, prevalence)
         return cls(questions, electorate, learns_weights, calibration, pooling, shares), tally
@@ -83,21 +85,29 @@ class Weighing:
         healthy = self.questions.healthy
         return None if healthy is None else float(1 - self.shares[healthy])
 
-    def tally(self, scores: Floats) -> Tally:
-        return self.electorate.tally(self.calibration.evidence(self.questions.log_odds(scores)))
+    def tally(self, scores: Floats, decided: dict[int, Floats]) -> Tally:
+        return self.electorate.tally(self.calibration.evidence(self.questions.log_odds(scores)), decided)
 
-    def ballot(self, tally: Tally, choices: Ints | None, strata: Ints) -> Ballot:
+    def ballot(self, tally: Tally, choices: Ints | None, strata: Ints, decided: dict[int, Floats]) -> Ballot:
         evidence = self.pooling.evidence(tally.pooled[:, -1])
         probabilities = _probabilities(self.questions, evidence + self.prior)
         return Ballot(
-            self.questions, self.electorate, tally, evidence, self.prior, probabilities, choices, strata
+            self.questions,
+            self.electorate,
+            tally,
+            evidence,
+            self.prior,
+            probabilities,
+            choices,
+            strata,
+            decided,
         )
 
     def unskilled(self) -> list[Notice]:
         """Say who has left the vote."""
         questions = self.questions
         names = np.array(self.electorate.names[: self.electorate.alternatives])
-        topics = [] if questions.healthy is None else ["the sick from the healthy"]
+        topics = [] if questions.healthy is None else [SICK_OR_HEALTHY]
         topics += [f"{questions.classes[index]} from the rest" for index in questions.diseases]
         notices = []
         for topic, weights in zip(topics, self.electorate.weights[: len(names)].T, strict=False):
@@ -109,7 +119,7 @@ class Weighing:
 
 
 def _weigh(
-    given: Electorate, evidence: Floats, questions: Questions, truth: Truth
+    given: Electorate, evidence: Floats, questions: Questions, truth: Truth, decided: dict[int, Floats]
 ) -> tuple[Electorate, Tally]:
     """Learn the weights, and tally each row with weights learnt without its fold."""
     answers = questions.answers(truth.y)
@@ -121,7 +131,7 @@ def _weigh(
 
     nodes = np.empty((3, len(truth.y), *given.weights.shape))
     for train, test in splits(patient_folds(truth.y, truth.groups, _WEIGHT_FOLDS)):
-        tally = learn(train).tally(evidence[test])
+        tally = learn(train).tally(evidence[test], {node: sides[test] for node, sides in decided.items()})
         nodes[:, test] = tally.lower, tally.upper, tally.pooled
     return learn(np.arange(len(truth.y))), Tally(*nodes)
 

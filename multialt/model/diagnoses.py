@@ -16,6 +16,7 @@ from multialt.model import influence
 from multialt.model.fitted import FittedModel
 from multialt.model.judgement import Judgement
 from multialt.notices import Notice
+from multialt.notices.subjects import in_words_of
 from multialt.rules.ballot import Questions
 from multialt.rules.base import HEALTHY, OUTCOMES, SICK
 
@@ -63,12 +64,12 @@ def as_table(columns: Mapping[str, Labels], index: "pd.Index[Any] | None" = None
     return table
 
 
-def not_ruled_out(questions: Questions, outcome: int, left: Sequence[int]) -> str:
+def not_ruled_out(questions: Questions, outcome: int, left: Sequence[int], subject: str) -> str:
     """The end of a reason that has to say which diseases are `left`."""
     if len(questions.diseases) == 1 or outcome == HEALTHY or sum(left) == 1:
         return ""
     diseases = listed(questions.classes[index] for index in questions.diseases if left[index])
-    return f" Not ruled out: {diseases}." if diseases else " No known disease fits."
+    return f" Not ruled out: {diseases}." if diseases else in_words_of(subject, " No known disease fits.")
 
 
 @functools.lru_cache(maxsize=16)
@@ -87,11 +88,15 @@ def _probability_and_ratio(judgement: Judgement) -> tuple[Floats, Floats]:
 
 def _reasons(model: FittedModel, judgement: Judgement, explain: bool) -> Labels:
     encoded = judgement.encoded
-    reasons = judgement.reasons()
+    subject = model.origin.subject
+    reasons = judgement.reasons(subject)  # type: ignore[call-arg, unused-ignore]
     worded: dict[int, str] = {}  # many rows may share one notice, such as a shift
 
     def told(notices: list[Notice]) -> str:
-        return "; ".join(worded.get(id(each)) or worded.setdefault(id(each), str(each)) for each in notices)
+        for notice in notices:
+            if id(notice) not in worded:
+                worded[id(notice)] = str(notice.about(subject))
+        return "; ".join(worded[id(notice)] for notice in notices)
 
     for row, doubts in judgement.doubts.items():
         reasons[row] = f"Cannot be judged: {told(doubts)}."

@@ -1,10 +1,11 @@
 """A notice: a code, with the columns, rows and values that it is about."""
 
 from collections.abc import Callable, Iterable, Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from typing import Any
 
 from multialt.notices import of_cohorts, of_files, of_models, of_plans, of_sites, of_studies
+from multialt.notices.subjects import group_in_words_of, in_words_of
 from multialt.notices.wording import Phrasing, Wording
 
 WORDINGS = (
@@ -16,19 +17,22 @@ WORDINGS = (
     | of_studies.WORDINGS
 )
 _PHRASING = Phrasing()
+_GROUPS = ("among", "who")
 
 
 @dataclass(frozen=True)
 class Notice:
     """Something that a user should know. Code looks at its fields, and never at its words.
 
-    A value is a number, a text or a list of them.
+    A value is a number, a text, a list of them or another notice. `subject` chooses the words, and is
+    not saved: a model has it in its origin.
     """
 
     code: str
     columns: Sequence[str] = ()
     rows: Sequence[int] = ()
     values: dict[str, Any] = field(default_factory=dict)
+    subject: str = "patient"
 
     @classmethod
     def of(cls, code: str, columns: Iterable[str] = (), rows: Iterable[int] = (), **values: Any) -> "Notice":
@@ -37,6 +41,10 @@ class Notice:
     @property
     def wording(self) -> Wording:
         return WORDINGS[self.code]
+
+    def about(self, subject: str) -> "Notice":
+        """The same notice, in the words for patients or for machines."""
+        return self if subject == self.subject else replace(self, subject=subject)
 
     def __str__(self) -> str:
         return self._filled(self.wording.text)
@@ -51,7 +59,7 @@ class Notice:
         if code is None:
             return self
         named = {name for _, name, _, _ in _PHRASING.parse(WORDINGS[code].text)}
-        return Notice(code, self.columns, self.rows, {k: v for k, v in self.values.items() if k in named})
+        return replace(self, code=code, values={k: v for k, v in self.values.items() if k in named})
 
     def _filled(self, template: str) -> str:
         places = {
@@ -60,15 +68,26 @@ class Notice:
             "column": next(iter(self.columns), None),
             "row": next(iter(self.rows), None),
         }
-        return _PHRASING.vformat(template, (), places | self.values)
+        values = {name: self._worded(name, value) for name, value in self.values.items()}
+        return _PHRASING.vformat(in_words_of(self.subject, template), (), places | values)
+
+    def _worded(self, name: str, value: Any) -> Any:
+        """Reword the values that are our own words, and leave the user's."""
+        if isinstance(value, Notice):
+            return value.about(self.subject)
+        if not isinstance(value, str):
+            return value
+        if name in _GROUPS:
+            return group_in_words_of(self.subject, value)
+        return in_words_of(self.subject, value) if value in of_models.PHRASES else value
 
 
 Notify = Callable[[Notice], None]
 
 
-def shared_texts(notices: Iterable[Notice]) -> list[str]:
+def shared_texts(notices: Iterable[Notice], subject: str | None = None) -> list[str]:
     """The words for a report, a summary or anything else that may be passed on."""
-    return [str(notice.shared()) for notice in notices]
+    return [str(notice.shared().about(subject or notice.subject)) for notice in notices]
 
 
 def on_page(error: Exception) -> str:

@@ -9,6 +9,7 @@ _SHIFTED = "{column} has shifted in this table (typically {here:round}, against 
 WORDINGS = {
     "text": Wording("{text}"),
     "no-budget": Wording("The plain majority keeps no error budget: it may call many sick patients healthy."),
+    "in-block": Wording("In the block {block:quoted}: {told}"),
     "no-exams": Wording("With these losses an exam never pays, so the rule refers nobody."),
     "textbook-bounds": Wording("The bounds '{bounds}' are the textbook's, and may break the error budget."),
     "rare-disease": Wording(
@@ -86,3 +87,6 @@ CAUSES = {
     **dict.fromkeys(["shifted", "other-units", "shifted-categories"], "it has shifted in this table"),
 }
 UNREADABLE = "the cell cannot be read"
+SICK_OR_HEALTHY = "the sick from the healthy"
+#: Our own words that a notice may hold as a value.
+PHRASES = frozenset([*CAUSES.values(), SICK_OR_HEALTHY])

@@ -10,15 +10,25 @@ _FOR_MACHINES = {
     "hospital": "plant",
     "sick": "faulty",
     "visit": "reading",
+    "nobody": "no machine",
 }
 # A template's fields, names in code and the outcome `needs-exam` are passed over.
 _WORD = re.compile(rf"\{{[^{{}}]*\}}|(?<![\w-])({'|'.join(_FOR_MACHINES)})(s?)(?![\w-])", re.IGNORECASE)
+_COUNTED = re.compile(r"(?<=:count )[^{}]+(?=\})")  # the noun in a field such as {count:count patient}
+_GROUP = re.compile(r"(^sick)? patients(?=$| with )")
 
 
 @lru_cache(maxsize=1024)
 def in_words_of(subject: str, template: str) -> str:
     """Reword a text or a format string of ours for `subject`, which is "patient" or "machine"."""
-    return template if subject == "patient" else _WORD.sub(_reworded, template)
+    if subject == "patient":
+        return template
+    return _COUNTED.sub(lambda noun: _WORD.sub(_reworded, noun[0]), _WORD.sub(_reworded, template))
+
+
+def group_in_words_of(subject: str, among: str) -> str:
+    """Reword whom a rate is among, such as "flu patients with ward = A", but not the user's names in it."""
+    return _GROUP.sub(lambda ours: in_words_of(subject, ours[0]), among, count=1)
 
 
 def _reworded(found: re.Match[str]) -> str:

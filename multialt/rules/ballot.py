@@ -1,6 +1,6 @@
 """What a decision rule is given: the questions, the evidence on them and, while learning, the truth."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, field, replace
 
 import numpy as np
 
@@ -89,6 +89,11 @@ class Ballot:
         Each alternative's own `predict` as a class index, if the rule `uses_choices`.
     strata : ndarray of shape (n_rows,)
         Each row's subgroup for `cutoffs_by`, or -1 if it is unknown; otherwise 0.
+    decided : {node: ndarray of shape (n_rows, n_questions)}
+        The side that each nested block with a rule has taken: 1 for yes, -1 for no and 0 for unsure. The
+        `tally` has counted them.
+    inner_votes : {node: ndarray of shape (n_rows,)}
+        The votes of those blocks and their members, as in `Decision.votes`. Empty while a rule learns.
 
     Examples
     --------
@@ -105,6 +110,21 @@ class Ballot:
     probabilities: Floats
     choices: Ints | None
     strata: Ints
+    decided: dict[int, Floats] = field(default_factory=dict)
+    inner_votes: dict[int, Ints] = field(default_factory=dict)
+
+    def of_rows(self, rows: Ints) -> "Ballot":
+        """The ballot of some of its rows."""
+        return replace(
+            self,
+            tally=Tally(self.tally.lower[rows], self.tally.upper[rows], self.tally.pooled[rows]),
+            evidence=self.evidence[rows],
+            probabilities=self.probabilities[rows],
+            choices=None if self.choices is None else self.choices[rows],
+            strata=self.strata[rows],
+            decided={node: sides[rows] for node, sides in self.decided.items()},
+            inner_votes={node: votes[rows] for node, votes in self.inner_votes.items()},
+        )
 
 
 @dataclass(eq=False)

@@ -54,13 +54,20 @@ class Decision:
     candidates: Bools
     votes: Ints | None = None
 
-    def checked(self, shape: tuple[int, ...]) -> "Decision":
-        """Itself, if it answers a ballot of (n_rows, n_classes) in the codes above."""
+    def checked(self, ballot: Ballot) -> "Decision":
+        """Itself, if it answers `ballot` in the codes above and does not contradict itself."""
+        shape = ballot.probabilities.shape
         outcomes = self.outcomes
         if outcomes.shape != shape[:1] or outcomes.dtype.kind != "i" or (outcomes // len(OUTCOMES)).any():
             raise ValueError("its outcomes must be Decision.HEALTHY, SICK or NEEDS_EXAM, one for each row")
         if self.candidates.shape != shape or self.candidates.dtype != bool:
             raise ValueError("its candidates must be true or false for each row and class")
+        if ballot.questions.healthy is not None:
+            could_be_healthy = self.candidates[:, ballot.questions.healthy]
+            if ((outcomes == SICK) & could_be_healthy & (self.candidates.sum(axis=1) == 1)).any():
+                raise ValueError("it says sick, but leaves only the healthy class")
+            if ((outcomes == HEALTHY) & ~could_be_healthy).any():
+                raise ValueError("it says healthy, but rules the healthy class out")
         return self
 
     def referring(self, rows: Collection[int]) -> "Decision":
@@ -106,6 +113,12 @@ class Rule(PlainState, ABC):
     @abstractmethod
     def decide(self, ballot: Ballot) -> Decision:
         """Decide every row, each by itself."""
+
+
+def fit_rule(rule: Rule, ballot: Ballot, truth: Truth) -> list[Notice]:
+    """Fit `rule`, and return its warnings as notices."""
+    said = rule.fit(ballot, truth) or ()
+    return [each if isinstance(each, Notice) else Notice.of("text", text=str(each)) for each in said]
 
 
 def name_one(chosen: Bools, candidates: Bools) -> Decision:

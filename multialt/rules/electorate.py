@@ -1,5 +1,6 @@
 """Who votes, in which block and with what weight; and the medians that a majority comes down to."""
 
+from collections.abc import Mapping
 from dataclasses import dataclass
 
 import numpy as np
@@ -7,6 +8,7 @@ import numpy as np
 from multialt.arrays import Bools, Floats
 
 _TIE = 1e-9
+_DECISIVE = 10.0  # a likelihood ratio of 22,000, which is past any cut-off that other votes would set
 
 
 @dataclass(eq=False)
@@ -52,8 +54,22 @@ class Electorate:
             weights[node] *= weights[members].any(axis=0)
         return Electorate(self.names, self.blocks, weights)
 
-    def tally(self, evidence: Floats) -> Tally:
-        """Pass `evidence`, shape (n_rows, n_alternatives, n_questions), up through the blocks."""
+    def part(self, node: int) -> tuple["Electorate", list[int]]:
+        """A nested block as an electorate of its own, and the numbers that its nodes have here."""
+        nodes = [node]
+        for each in nodes:
+            nodes += self.blocks[each - self.alternatives] if each >= self.alternatives else []
+        nodes.sort()
+        blocks = [self.blocks[each - self.alternatives] for each in nodes if each >= self.alternatives]
+        members = [[nodes.index(member) for member in block] for block in blocks]
+        return Electorate([self.names[each] for each in nodes[:-1]], members, self.weights[nodes]), nodes
+
+    def tally(self, evidence: Floats, decided: Mapping[int, Floats] | None = None) -> Tally:
+        """Pass `evidence`, shape (n_rows, n_alternatives, n_questions), up through the blocks.
+
+        A block that has `decided`, as in `Ballot`, passes up its side as decisive evidence. Its members' own
+        evidence is added, so that a budget which cannot afford all such votes drops the weakest first.
+        """
         nodes = np.empty((3, len(evidence), *self.weights.shape))
         nodes[:, :, : self.alternatives] = evidence
         for node, members in enumerate(self.blocks, self.alternatives):
@@ -66,6 +82,11 @@ class Electorate:
                     lower = _middle_values(nodes[0][:, members, question], shares)[0]
                     upper = _middle_values(nodes[1][:, members, question], shares)[1]
                 nodes[:, :, node, question] = lower, upper, pooled @ shares
+            if decided and node in decided:
+                sides = decided[node]
+                strength = np.maximum(sides * nodes[2, :, node], 0.0)
+                nodes[:2, :, node] = sides * (_DECISIVE + strength)
+                nodes[2, :, node] = sides * strength
         return Tally(*nodes)
 
 

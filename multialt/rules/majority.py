@@ -39,7 +39,7 @@ class Majority(Rule):
     def decide(self, ballot: Ballot) -> Decision:
         questions, members = ballot.questions, ballot.electorate.blocks[-1]
         chosen = questions.answers(np.asarray(ballot.choices))
-        tally = ballot.electorate.tally(np.where(chosen, 1.0, -1.0))
+        tally = ballot.electorate.tally(np.where(chosen, 1.0, -1.0), ballot.decided)
         no, yes = tally.upper < 0, tally.lower > 0
         for side in (no, yes):
             side[:, -1] &= side[:, members].sum(axis=1) >= (self.quorum or 0)

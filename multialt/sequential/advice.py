@@ -9,6 +9,7 @@ import numpy as np
 from multialt.arrays import Bools, Floats, Labels
 from multialt.model.diagnoses import not_ruled_out
 from multialt.model.judgement import Judgement
+from multialt.notices.subjects import in_words_of
 from multialt.rules.base import HEALTHY, NEEDS_EXAM
 from multialt.sequential.bounds import Standing
 from multialt.sequential.policy import NO_TEST, Policy, Step
@@ -34,7 +35,7 @@ class Advice(Judgement):
             tests == NO_TEST, np.nan, self.policy.prices.next(self.held)[np.arange(len(tests)), tests]
         )
 
-    def reasons(self) -> Labels:
+    def reasons(self, subject: str = "patient") -> Labels:
         facts = (
             self.decision.outcomes,
             self.held.sum(axis=1),
@@ -44,7 +45,7 @@ class Advice(Judgement):
             self.forced,
             *self.decision.candidates.T,
         )
-        reason = functools.cache(self._reason)
+        reason = functools.cache(functools.partial(self._reason, subject))
         return np.array(
             [reason(*row) for row in zip(*(each.tolist() for each in facts), strict=True)], dtype=object
         )
@@ -57,14 +58,22 @@ class Advice(Judgement):
         return columns
 
     def _reason(
-        self, outcome: int, count: int, test: int, price: float, more: bool, forced: bool, *left: bool
+        self,
+        subject: str,
+        outcome: int,
+        count: int,
+        test: int,
+        price: float,
+        more: bool,
+        forced: bool,
+        *left: bool,
     ) -> str:
         evidence = f"The evidence of {count} {'result' if count == 1 else 'results'}"
         if outcome == HEALTHY:
-            text = f"{evidence} clears the patient."
+            text = in_words_of(subject, f"{evidence} clears the patient.")
         elif outcome != NEEDS_EXAM:
             finding = "leaves one class" if self.questions.healthy is None else "finds the patient sick"
-            text = f"{evidence} {finding}."
+            text = in_words_of(subject, f"{evidence} {finding}.")
         else:
             text = f"{evidence} does not settle the case. " if count else "No result is in hand. "
             if test != NO_TEST:
@@ -73,7 +82,7 @@ class Advice(Judgement):
                 text += f"No test {'that is left is likely to settle it' if more else 'is left to order'}."
         if forced:
             text = f"Forced, outside the error budget: {text[0].lower()}{text[1:]}"
-        return text + not_ruled_out(self.questions, outcome, left) if count else text
+        return text + not_ruled_out(self.questions, outcome, left, subject) if count else text
 
 
 def between_bounds(policy: Policy, standing: Standing) -> tuple[Floats, Floats, Floats]:

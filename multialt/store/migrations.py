@@ -130,7 +130,7 @@ def _panel(old: State) -> Node:
     }
     weighing = _only(block, "questions", "electorate", "learns_weights")
     weighing |= {name: block[f"{name}_"] for name in ("calibration", "pooling", "shares")}
-    parts = {"scorers": _part("scorers", scorers), "weighing": _part("weighing", weighing)}
+    parts = {"scorers": _part("scorers", scorers), "weighing": _part("weighing", weighing), "levels": []}
     return _part("panel", parts | {"rule_name": old["rule"], "rule": old["rule_"], "strata": _strata(old)})
 
 

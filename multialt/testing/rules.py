@@ -94,7 +94,7 @@ def _decision(fitted: Rule, ballot: Ballot) -> Decision:
     decision = fitted.decide(ballot)
     require(isinstance(decision, Decision), "`decide` must return a multialt.Decision.")
     try:
-        return decision.checked(ballot.probabilities.shape)
+        return decision.checked(ballot)
     except ValueError as error:
         require(False, f"{error}.")
         raise
@@ -110,16 +110,6 @@ def _decides(rule: Rule) -> None:
         case = _Case.made_up(rule, classes)
         fitted, ballot = case.fitted(rule), case.ballot()
         decision = _decision(fitted, ballot)
-        could_be_healthy = decision.candidates[:, ballot.questions.healthy]
-        only_healthy = could_be_healthy & (decision.candidates.sum(axis=1) == 1)
-        require(
-            not only_healthy[decision.outcomes == SICK].any(),
-            "it says sick, but leaves only the healthy class.",
-        )
-        require(
-            could_be_healthy[decision.outcomes == HEALTHY].all(),
-            "it says healthy, but rules the healthy class out.",
-        )
         votes = (len(case.rows), len(ballot.electorate.names))
         require(
             decision.votes is None or decision.votes.shape == votes, f"its votes must have the shape {votes}."

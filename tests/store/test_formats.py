@@ -39,4 +39,8 @@ def test_the_files_have_every_part_and_built_in_kind(tmp_path):
             stored += archive.read("model.json").decode()
     assert BY_NAME
     ours = {kind.name for kind in installed().kinds if kind.package == "multialt"} - {"sklearn"}
-    assert (ours | set(BY_NAME)) - set(re.findall(r'"([\w-]+)"', stored)) <= {"likeness", "distributions"}
+    assert (ours | set(BY_NAME)) - set(re.findall(r'"([\w-]+)"', stored)) <= {
+        "likeness",
+        "distributions",
+        "level",
+    }

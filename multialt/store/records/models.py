@@ -2,6 +2,7 @@
 
 from multialt.checks.fingerprints import Fingerprints
 from multialt.ensemble.calibration import Calibration
+from multialt.ensemble.levels import Level
 from multialt.ensemble.model import EnsembleModel
 from multialt.ensemble.panel import Panel
 from multialt.ensemble.scorers import Scorers
@@ -110,7 +111,13 @@ RECORDS = [
     Record(
         "panel",
         Panel,
-        {"scorers": Scorers, "weighing": Weighing, "rule_name": str, "rule": Rule, "strata": Strata},
+        {"scorers": Scorers, "weighing": Weighing, "rule_name": str, "rule": Rule, "strata": Strata}
+        | {"levels": list},
+    ),
+    Record(
+        "level",
+        Level,
+        {"name": str, "nodes": list, "weighing": Weighing, "rule_name": str, "rule": Rule, "notices": list},
     ),
     Record("strata", Strata, {"column": int | None, "names": list}),
     Record("scorers", Scorers, {"classes": Array, "voters": list, "preparations": list, "ranges": Array}),
