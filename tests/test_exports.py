@@ -27,7 +27,7 @@ def test_an_estimator_has_only_the_documented_methods(name, more):
         n
         for base in ours
         for n in vars(base)
-        if callable(getattr(base, n)) and not n.startswith(("_", "set_"))
+        if callable(getattr(base, n)) and not n.startswith(("_", "set_", "get_"))
     }
     assert (
         methods == {"from_config", "fit", "diagnose", "influence", "predict", "predict_proba", "save"} | more

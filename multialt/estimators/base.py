@@ -23,6 +23,8 @@ from multialt.cohort.roles import IGNORED
 from multialt.config.sections import DEFAULT_RULE, Weights
 from multialt.config.settings import BUDGET_OPTIONS, Config, load_config
 from multialt.errors import CohortError, ConfigError
+from multialt.estimators.clones import is_news, note_clone
+from multialt.estimators.nested import nested_parameters, with_parameters
 from multialt.files import PathLike
 from multialt.model import history
 from multialt.model.diagnoses import as_table, diagnosis_columns
@@ -111,8 +113,7 @@ class Estimator(ClassifierMixin, BaseEstimator, ABC):
         self.__dict__.pop("feature_names_in_", None)
         if frame is X:
             self.feature_names_in_ = np.array([str(name) for name in frame.columns], dtype=object)
-        for notice in [*cohort.notices, *cohort.warnings, *_omissions(cohort), *self.model_.notices]:
-            warnings.warn(str(notice), stacklevel=2)
+        self._warn([*cohort.notices, *cohort.warnings, *_omissions(cohort), *self.model_.notices], 2)
         return self
 
     def influence(self, X: Any) -> pd.DataFrame:
@@ -142,6 +143,20 @@ class Estimator(ClassifierMixin, BaseEstimator, ABC):
         model = self._fitted()
         names = getattr(self, "feature_names_in_", None)
         return SavedModel(model, type(self).__name__, self._saved_parameters(), self.n_features_in_, names)
+
+    def get_params(self, deep: bool = True) -> dict[str, Any]:
+        """The parameters and, if `deep`, the listed alternatives' own as ``name__option``."""
+        own: dict[str, Any] = super().get_params(deep=False)
+        return nested_parameters(self.alternatives) | own if deep else own
+
+    def set_params(self, **params: Any) -> Self:
+        """Set parameters. ``name__option`` reaches a listed alternative, and ``block__name__option`` too."""
+        own = self.get_params(deep=False)
+        super().set_params(**{name: value for name, value in params.items() if name in own})
+        nested = {name: value for name, value in params.items() if name not in own}
+        if nested:
+            self.alternatives = with_parameters(self.alternatives, nested, own)
+        return self
 
     @property
     def classes_(self) -> Labels:
@@ -177,15 +192,25 @@ class Estimator(ClassifierMixin, BaseEstimator, ABC):
 
     @property
     def warnings_(self) -> list[str]:
-        return [str(notice) for notice in self._fitted().warnings]
+        return [str(notice.about(self._fitted().origin.subject)) for notice in self._fitted().warnings]
 
     def __sklearn_tags__(self) -> Any:
         tags = super().__sklearn_tags__()
         tags.input_tags.allow_nan = True
         return tags
 
+    def __sklearn_clone__(self) -> Self:
+        clone: Self = super().__sklearn_clone__()
+        note_clone(self, clone)
+        return clone
+
     @abstractmethod
     def _fit_model(self, cohort: Cohort, config: Config) -> FittedModel: ...
+
+    def _warn(self, notices: Iterable[Notice], stacklevel: int) -> None:
+        for notice in notices:
+            if is_news(self, notice):
+                warnings.warn(str(notice.about(self.model_.origin.subject)), stacklevel=stacklevel + 1)
 
     def _settings(self) -> dict[str, Any]:
         """The parameters in the YAML's shape, to be checked as its keys are."""
@@ -247,8 +272,7 @@ class Estimator(ClassifierMixin, BaseEstimator, ABC):
     def _diagnose(self, X: Any, explain: bool, unavailable: OneOrMore, trust: OneOrMore) -> pd.DataFrame:
         patients, index = self._patients(X)
         ground = self.model_.ground_of(patients.encoded, listing(trust))
-        for notice in shift_notices(ground.shifts):
-            warnings.warn(str(notice), stacklevel=3)
+        self._warn(shift_notices(ground.shifts), 3)
         with using_threads(self.n_jobs):
             judgement = self.model_.judge(patients.encoded, listing(unavailable), ground)
             columns = diagnosis_columns(self.model_, judgement, explain)

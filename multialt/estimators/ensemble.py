@@ -20,7 +20,7 @@ class DiagnosticEnsemble(Estimator):
     ----------
     alternatives : list, optional
         Kinds by name, mappings as in YAML, classifiers, or (name, classifier) pairs. By default the
-        standard vote.
+        standard vote. A listed one's options are nested parameters, such as ``name__kernel``.
     healthy : label, optional
         The healthy class. Either this or `differential` is needed.
     differential : bool, default False
