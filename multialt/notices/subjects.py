@@ -15,7 +15,7 @@ _FOR_MACHINES = {
 # A template's fields, names in code and the outcome `needs-exam` are passed over.
 _WORD = re.compile(rf"\{{[^{{}}]*\}}|(?<![\w-])({'|'.join(_FOR_MACHINES)})(s?)(?![\w-])", re.IGNORECASE)
 _COUNTED = re.compile(r"(?<=:count )[^{}]+(?=\})")  # the noun in a field such as {count:count patient}
-_GROUP = re.compile(r"(^sick)? patients(?=$| with )")
+_GROUP = re.compile(r"(^sick)? patients(?=$| with | in )")
 
 
 @lru_cache(maxsize=1024)
