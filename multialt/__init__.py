@@ -24,6 +24,7 @@ _HOMES = {
     "evaluate": "api",
     "hookimpl": "hookspecs",
     "load": "estimators.wrapping",
+    "outcome_scorer": "estimators.scorer",
     "plan": "planning.api",
     "read_table": "cohort.reading",
     "validate": "api",

@@ -1,4 +1,4 @@
-"""A conformance suite for plugin authors: call `check_alternative` from a test."""
+"""The conformance suite for alternatives."""
 
 import tempfile
 import warnings
@@ -15,11 +15,8 @@ from multialt.alternatives.scoring import class_scores, fit_estimator
 from multialt.arrays import Floats, Ints, Labels
 from multialt.estimators.ensemble import DiagnosticEnsemble
 from multialt.estimators.wrapping import load
+from multialt.testing.suite import LABELS, LEAST_ACCURACY, easy_cohort, failures, report, require, same
 
-__all__ = ["check_alternative"]
-
-_LABELS = np.array(["sick", "healthy", "other"], dtype=object)  # not in sorted order, on purpose
-_LEAST_ACCURACY = 0.8
 _RELABELLED = 12
 _CHANCE_PULL = 0.04
 _MOST_LEAK = 1 / 3  # of the pull that a label has on its patient's training score
@@ -45,22 +42,14 @@ def check_alternative(alternative: Any, *, saving: bool = True) -> None:
     AssertionError
         With one line for each check that failed.
     """
+    report(alternative, alternative_failures(alternative, saving))
+
+
+def alternative_failures(alternative: Any, saving: bool) -> list[str]:
+    """A line for each check that `alternative` fails."""
     subject = _Subject(alternative)
-    failures = _failure("copying", _copies, subject)
-    if not failures:
-        checks = _CHECKS | ({"saving": _survives_saving} if saving else {})
-        failures = [line for name, check in checks.items() for line in _failure(name, check, subject)]
-    if failures:
-        raise AssertionError("\n".join([f"{type(alternative).__name__} does not conform:", *failures]))
-
-
-class _FaultError(Exception):
-    pass
-
-
-def _require(holds: object, fault: str) -> None:
-    if not holds:
-        raise _FaultError(fault)
+    checks = _CHECKS | ({"saving": _survives_saving} if saving else {})
+    return failures({"copying": _copies}, subject) or failures(checks, subject)
 
 
 @dataclass
@@ -68,11 +57,8 @@ class _Subject:
     alternative: Any
 
     def cohort(self, rows: int = 90, classes: int = 2, seed: int = 0) -> tuple[Floats, Labels]:
-        """An easy cohort, in which each class has three high columns of its own."""
-        rng = np.random.default_rng(seed)
-        codes = rng.permutation(rows) % classes
-        high = np.arange(3 * classes) % classes == codes[:, None]
-        return self.coded(0.4 * rng.normal(size=high.shape) + 2 * high - 1), _LABELS[codes]
+        X, labels = easy_cohort(rows, classes, seed)
+        return self.coded(X), labels
 
     def coded(self, X: Floats) -> Floats:
         return (X > 0).astype(float) if getattr(self.alternative, "input_coding", None) else X
@@ -82,34 +68,20 @@ class _Subject:
         return fitted, fit_estimator(fitted, X.copy(), y.copy(), groups)
 
 
-def _failure(name: str, check: Callable[[_Subject], None], subject: _Subject) -> list[str]:
-    try:
-        check(subject)
-    except _FaultError as fault:
-        return [f"- {name}: {fault}"]
-    except Exception as error:
-        return [f"- {name}: raised {type(error).__name__}: {error}"]
-    return []
-
-
 def _scores(fitted: Any, X: Floats) -> Floats:
     return _valid(class_scores(fitted, X.copy()), len(X), fitted)
 
 
 def _valid(scores: Floats, rows: int, fitted: Any) -> Floats:
     shape = (rows, len(fitted.classes_))
-    _require(np.shape(scores) == shape, f"the scores have shape {np.shape(scores)}, not {shape}.")
-    _require(np.isfinite(scores).all(), "some scores are NaN or infinite.")
+    require(np.shape(scores) == shape, f"the scores have shape {np.shape(scores)}, not {shape}.")
+    require(np.isfinite(scores).all(), "some scores are NaN or infinite.")
     return scores
-
-
-def _same(first: Floats, second: Floats) -> bool:
-    return bool(np.allclose(first, second, rtol=1e-5, atol=1e-6))
 
 
 def _copies(subject: _Subject) -> None:
     for method in ("fit", "predict", "get_params"):
-        _require(hasattr(subject.alternative, method), f"it has no `{method}`. Subclass BaseEstimator.")
+        require(hasattr(subject.alternative, method), f"it has no `{method}`. Subclass BaseEstimator.")
     clone(subject.alternative)
 
 
@@ -118,15 +90,13 @@ def _learns(subject: _Subject) -> None:
         fitted, _ = subject.fit(*subject.cohort(classes=classes))
         new, truth = subject.cohort(60, classes, seed=1)
         known = np.asarray(fitted.classes_)
-        _require(sorted(known) == sorted(set(truth)), f"`classes_` is {known}, not the labels it was given.")
+        require(sorted(known) == sorted(set(truth)), f"`classes_` is {known}, not the labels it was given.")
         for source, chosen in {
             "`predict`": fitted.predict(new.copy()),
             "the highest score, in the order of `classes_`,": known[_scores(fitted, new).argmax(axis=1)],
         }.items():
             right = np.mean(chosen == truth)
-            _require(
-                right >= _LEAST_ACCURACY, f"{source} is right for {right:.0%} of {classes} easy classes."
-            )
+            require(right >= LEAST_ACCURACY, f"{source} is right for {right:.0%} of {classes} easy classes.")
 
 
 def _keeps_input(subject: _Subject) -> None:
@@ -134,7 +104,7 @@ def _keeps_input(subject: _Subject) -> None:
     fitted, rows, labels = clone(subject.alternative), X.copy(), y.copy()
     fit_estimator(fitted, rows, labels, None)
     class_scores(fitted, rows)
-    _require((rows == X).all() and (labels == y).all(), "it changed the arrays that it was given. Copy them.")
+    require((rows == X).all() and (labels == y).all(), "it changed the arrays that it was given. Copy them.")
 
 
 def _repeats(subject: _Subject) -> None:
@@ -142,11 +112,11 @@ def _repeats(subject: _Subject) -> None:
     y[::7] = y[::7][::-1].copy()  # some wrong labels, so that chance has something to decide
     new = subject.cohort(seed=1)[0]
     expected = _scores(subject.fit(X, y)[0], new)
-    _require(_same(_scores(subject.fit(X, y)[0], new), expected), "two fits differ. Seed it by default.")
+    require(same(_scores(subject.fit(X, y)[0], new), expected), "two fits differ. Seed it by default.")
     used, _ = subject.fit(*subject.cohort(seed=2))
     _scores(used, new)
     fit_estimator(used, X.copy(), y, None)
-    _require(_same(_scores(used, new), expected), "a second fit remembers the first.")
+    require(same(_scores(used, new), expected), "a second fit remembers the first.")
 
 
 def _scores_rows_alone(subject: _Subject) -> None:
@@ -154,7 +124,7 @@ def _scores_rows_alone(subject: _Subject) -> None:
     new = subject.cohort(10, seed=1)[0]
     batch = _scores(fitted, np.vstack([new, subject.coded(50 * new[:1])]))[:-1]
     alone = np.vstack([_scores(fitted, row[None]) for row in new])
-    _require(_same(alone, batch), "a row's scores depend on the other rows in its batch.")
+    require(same(alone, batch), "a row's scores depend on the other rows in its batch.")
 
 
 def _takes_awkward_columns(subject: _Subject) -> None:
@@ -174,10 +144,10 @@ def _holds_out(subject: _Subject) -> None:
     if held_out is None:
         return
     right = np.mean(np.asarray(fitted.classes_)[_valid(held_out, len(X), fitted).argmax(axis=1)] == y)
-    _require(right >= _LEAST_ACCURACY, f"the scores are right for {right:.0%} of an easy cohort.")
+    require(right >= LEAST_ACCURACY, f"the scores are right for {right:.0%} of an easy cohort.")
     for visits, fault in ((1, "its own label"), (3, "the label of its patient's other rows. Use `groups`")):
         held_out_pull, training_pull = _pulls(subject, visits)
-        _require(
+        require(
             held_out_pull <= max(_MOST_LEAK * training_pull, _CHANCE_PULL), f"a row's score follows {fault}."
         )
 
@@ -189,7 +159,7 @@ def _pulls(subject: _Subject, visits: int) -> Floats:
     that has seen the label, a selection of columns included, fit it.
     """
     rng, patients = np.random.default_rng(0), np.repeat(np.arange(36), visits)
-    y = _LABELS[patients % 2]
+    y = LABELS[patients % 2]
     X = subject.coded(rng.normal(size=(36, 150))[patients] + 0.05 * rng.normal(size=(len(y), 150)))
 
     def ranks(labels: Labels) -> Floats:
@@ -200,7 +170,7 @@ def _pulls(subject: _Subject, visits: int) -> Floats:
 
     before, moves = ranks(y), []
     for patient in range(_RELABELLED):
-        own, label = patients == patient, _LABELS[1 - patient % 2]
+        own, label = patients == patient, LABELS[1 - patient % 2]
         move = (ranks(np.where(own, label, y)) - before)[:, own].mean(axis=1)
         moves.append(move if label == "sick" else -move)
     return np.asarray(np.mean(moves, axis=0))
@@ -215,8 +185,8 @@ def _survives_saving(subject: _Subject) -> None:
         with tempfile.TemporaryDirectory() as folder:
             model.save(Path(folder, "model.multialt"))
             loaded = load(Path(folder, "model.multialt"))
-        same = _same(loaded.predict_proba(new), model.predict_proba(new))
-        _require(same, "the loaded model answers differently. Keep all fitted state in public attributes.")
+        is_whole = same(loaded.predict_proba(new), model.predict_proba(new))
+        require(is_whole, "the loaded model answers differently. Keep all fitted state in public attributes.")
 
 
 _CHECKS: dict[str, Callable[[_Subject], None]] = {
