@@ -50,9 +50,10 @@ def adapt(
     saved = open_model(model_file)
     console.warn_of_broken_plugins()
     adaptation = Adaptation.of(saved.model, saved.parameters, path, options, map_file)
-    console.show_reading(adaptation.cohort)
+    subject = saved.model.origin.subject
+    console.show_reading(adaptation.cohort, subject)
     for notice in adaptation.notices():
-        console.warn(notice)
+        console.warn(notice.about(subject))
     with console.progress_bar("Adapting"):
         before, after = rates_before(adaptation), rates_after(adaptation)
         model = adaptation.model(recorded_rates(after.overall, after.diseases))
@@ -60,7 +61,7 @@ def adapt(
     _show_rates(before, after)
     if after.referrals.rows >= _MANY_REFERRED * after.overall["referred"]["patients"]:
         for notice in after.referrals.notices():
-            console.warn(notice)
+            console.warn(notice.about(subject))
     show_saved(model, out)
 
 

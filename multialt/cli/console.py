@@ -51,12 +51,12 @@ def show_table(header: Sequence[str], rows: Iterable[Sequence[object]], text_col
     console.print(table)
 
 
-def show_reading(cohort: "Cohort") -> None:
+def show_reading(cohort: "Cohort", subject: str) -> None:
     """Say what was read, and what would flatter the result."""
-    for line in [*cohort.describe(), *cohort.notices]:
+    for line in [*cohort.describe(subject), *(notice.about(subject) for notice in cohort.notices)]:
         notify(line)
     for warning in cohort.warnings:
-        warn(warning)
+        warn(warning.about(subject))
 
 
 def warn_of_broken_plugins() -> None:

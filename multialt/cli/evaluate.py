@@ -58,7 +58,7 @@ def run_evaluation(
     if record is not None and record.exists():
         open_model(record)  # anything else is refused before the work
     cohort = config.read_cohort()
-    console.show_reading(cohort)
+    console.show_reading(cohort, config.data.subject)
     with console.progress_bar("Fitting and testing") as progress:
         result = evaluate_cohort(config, cohort, inputs, jobs, scheduler, progress)
     write_and_show(result, cohort, out)

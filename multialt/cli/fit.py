@@ -23,7 +23,7 @@ def fit(out: Path, force: bool, config_file: Path | None, **options: Any) -> Non
     config = configure(config_file, options)
     check_out(out, [*config.files(), config_file], is_model, force)
     cohort = config.read_cohort()
-    console.show_reading(cohort)
+    console.show_reading(cohort, config.data.subject)
     with console.progress_bar("Fitting") as progress:
         model = fit_model(cohort, config, progress)
     estimator_of(model, config, cohort).save(out)

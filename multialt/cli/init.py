@@ -20,7 +20,7 @@ def init(**options: Any) -> None:
 
     config = configure(None, options)
     cohort = config.read_cohort()
-    console.show_reading(cohort)
+    console.show_reading(cohort, config.data.subject)
     healthy = config.data.healthy_class
     if healthy is not None and match_label(healthy, cohort.classes) is None:
         raise ConfigError(

@@ -36,7 +36,7 @@ def plan(
     inputs = [*config.files(), config_file]
     check_plan_folder(out, inputs)
     cohort = config.read_cohort()
-    console.show_reading(cohort)
+    console.show_reading(cohort, config.data.subject)
     with console.progress_bar("Trying panels and sizes") as progress:
         result = plan_cohort(config, cohort, inputs, Workers(jobs, scheduler), progress)
     with console.progress_bar("Writing the plan"):

@@ -46,7 +46,10 @@ def write_and_show(result: Result, cohort: Cohort, out: Path) -> Path:
 
 def record_and_show(result: Result, config: Config, cohort: Cohort, path: Path) -> None:
     record(result, config, cohort, path)
-    console.say(f"Saved {path}, with these rates in its record. {result.model.model_.privacy()}")
+    model = result.model.model_
+    console.say(
+        f"Saved {path}, with these rates in its record. {model.privacy().about(model.origin.subject)}"
+    )
 
 
 def _without_interval(cell: str | tables.Cell) -> str | tables.Cell:

@@ -38,7 +38,7 @@ def validate(
         record_holder(saved_form(model), record)
     console.warn_of_broken_plugins()
     config, cohort = read_outside_cohort(model, path, options, map_file)
-    console.show_reading(cohort)
+    console.show_reading(cohort, model.model_.origin.subject)
     with console.progress_bar("Diagnosing"):
         result = validate_cohort(model, config, cohort, inputs)
     write_and_show(result, cohort, out)

@@ -162,9 +162,9 @@ class Cohort:
                 f"patients are: {found}. Add patients, or merge or remove that class."
             )
 
-    def describe(self) -> list[str]:
+    def describe(self, subject: str = "patient") -> list[str]:
         """Say briefly what was read: rows, classes, columns, and what was left out and why."""
-        patients = "" if self.groups is None else f" of {self.groups.max() + 1:,} patients"
+        patients = "" if self.groups is None else f" of {self.groups.max() + 1:,} {subject}s"
         lines = [f"{len(self.y):,} rows{patients}; {self.target}: {describe_classes(self.labels)}"]
         for role in ("numeric", "categorical"):
             if names := [column.name for column in self.schema.columns if column.role == role]:

@@ -186,7 +186,7 @@ class Estimator(ClassifierMixin, BaseEstimator, ABC):
 
     @property
     def warnings_(self) -> list[str]:
-        return [str(notice.about(self._fitted().origin.subject)) for notice in self._fitted().warnings]
+        return [str(notice) for notice in self._fitted().warnings]
 
     def __sklearn_tags__(self) -> Any:
         tags = super().__sklearn_tags__()

@@ -9,8 +9,8 @@ from multialt.alternatives.reduction import Reduced
 from multialt.alternatives.tuning import Tuned
 from multialt.evaluation.disclosure import named_categories
 from multialt.evaluation.study import Study
-from multialt.evaluation.subject import facts_for
 from multialt.model.description import Member
+from multialt.notices.subjects import group_in_words_of
 
 
 def specification(study: Study) -> dict[str, Any]:
@@ -50,7 +50,7 @@ def specification(study: Study) -> dict[str, Any]:
         "scales": sorted({member.preparation.scale for member in model.members}),
         "prevalence": model.prevalence,
         "promises": [
-            facts_for(study.subject, each)
+            each | {"among": group_in_words_of(study.subject, each["among"])}
             for each in model.promises
             if not is_of_rare_stratum(study, each["among"])
         ],

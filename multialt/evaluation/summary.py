@@ -23,9 +23,8 @@ from multialt.evaluation.patients import doubtful_labels
 from multialt.evaluation.sequential import summarise_paths
 from multialt.evaluation.specification import specification
 from multialt.evaluation.study import Study
-from multialt.evaluation.subject import texts_for
 from multialt.model import information
-from multialt.notices import Notice
+from multialt.notices import Notice, shared_texts
 from multialt.notices.subjects import in_words_of
 from multialt.rules.base import OUTCOMES
 
@@ -86,8 +85,10 @@ def summarise(study: Study) -> Summary:
     }
     if summary["equation"] and gives_rows_away(study, summary["equation"]):
         summary["equation"] = None
-        summary["notices"] += texts_for(study.subject, [Notice("equation-withheld")])
-    summary["warnings"] = texts_for(study.subject, [*study.cohort.warnings, *findings(study, summary, table)])
+        summary["notices"] += shared_texts([Notice("equation-withheld")], study.subject)
+    summary["warnings"] = shared_texts(
+        [*study.cohort.warnings, *findings(study, summary, table)], study.subject
+    )
     _reword_gaps(summary, study.subject)
     return {key: _plain(value) for key, value in summary.items()}
 
@@ -114,9 +115,9 @@ def _account(study: Study) -> Summary:
         "repeats": study.repeats,
         "adapted_to_sites": study.adapts,
         "model": specification(study),
-        "notices": texts_for(study.subject, [*cohort.notices, *study.notices]),
+        "notices": shared_texts([*cohort.notices, *study.notices], study.subject),
         "warnings": [],
-        "fit_warnings": texts_for(study.subject, fit_warnings(study)),
+        "fit_warnings": shared_texts(fit_warnings(study), study.subject),
     }
 
 

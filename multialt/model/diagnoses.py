@@ -89,7 +89,7 @@ def _probability_and_ratio(judgement: Judgement) -> tuple[Floats, Floats]:
 def _reasons(model: FittedModel, judgement: Judgement, explain: bool) -> Labels:
     encoded = judgement.encoded
     subject = model.origin.subject
-    reasons = judgement.reasons(subject)  # type: ignore[call-arg, unused-ignore]
+    reasons = judgement.reasons(subject)
     worded: dict[int, str] = {}  # many rows may share one notice, such as a shift
 
     def told(notices: list[Notice]) -> str:

@@ -65,7 +65,8 @@ class FileDiagnosis:
 
     def findings(self) -> list[Notice]:
         """What has shifted, and why some patients could not be judged."""
-        return [*shift_notices(self.shifts), *self.referrals.notices()]
+        notices = [*shift_notices(self.shifts), *self.referrals.notices()]
+        return [notice.about(self.model.origin.subject) for notice in notices]
 
 
 def absent_tests(model: FittedModel, map: SiteMap | None) -> list[str]:

@@ -136,7 +136,7 @@ class FittedModel(ABC):
     @property
     def warnings(self) -> list[Notice]:
         """All that anyone who uses this model should know, of its cohort and of its fit."""
-        return [*self.origin.warnings, *self.notices]
+        return [notice.about(self.origin.subject) for notice in (*self.origin.warnings, *self.notices)]
 
     @property
     def history(self) -> list[Event]:

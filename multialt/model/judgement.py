@@ -68,7 +68,7 @@ class Judgement(ABC):
     paths: Paths | None = field(default=None, kw_only=True)
 
     @abstractmethod
-    def reasons(self) -> Labels:
+    def reasons(self, subject: str = "patient") -> Labels:
         """Why each row has its outcome, if the guard has no doubt of it."""
 
     @abstractmethod
