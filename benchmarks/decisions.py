@@ -1,7 +1,7 @@
 """Decision quality of the default vote beside five single models, at a budget of 5% and 5%."""
 
 import warnings
-from collections.abc import Callable, Iterable
+from collections.abc import Callable, Iterable, Iterator
 from pathlib import Path
 
 import numpy as np
@@ -93,9 +93,41 @@ def compare(title: str, results: pd.DataFrame) -> None:
     )
 
 
+def with_own_labels(X: pd.DataFrame, y: np.ndarray, healthy: str | None) -> list[float]:
+    """The share referred, and the mean and worst disease's share missed: cleared, or else ruled out."""
+    referred, lost = np.empty((2, len(y)), dtype=bool)
+    for train, test in StratifiedKFold(5, shuffle=True, random_state=SEED).split(X, y):
+        model = DiagnosticEnsemble(healthy=healthy, differential=healthy is None, n_jobs=1)
+        with warnings.catch_warnings(action="ignore"):
+            found = model.fit(X.iloc[train], y[train]).diagnose(X.iloc[test])
+        referred[test] = found["outcome"] == "needs-exam"
+        if healthy is None:
+            lost[test] = [
+                label not in names.split("; ")
+                for label, names in zip(y[test], found["candidates"], strict=True)
+            ]
+        else:
+            lost[test] = found["outcome"] == "healthy"
+    by_disease = pd.Series(lost).groupby(y).mean().drop([healthy], errors="ignore")
+    return [referred.mean(), by_disease.mean(), by_disease.max()]
+
+
+def several_diseases(data: Path) -> Iterator[list[str]]:
+    found = {name: with_own_labels(X, y, healthy) for name, X, y, healthy in cohorts.several_diseases(data)}
+    found["mean"] = np.mean(list(found.values()), axis=0)
+    for name in ("dermatology", "steel_plates_faults"):
+        table = pd.read_csv(data / "cohorts" / f"{name}.csv").sample(frac=1, random_state=0)
+        found[f"{name}, differential"] = with_own_labels(
+            table.iloc[:, :-1], table.iloc[:, -1].to_numpy(dtype=object), None
+        )
+    return ([name, *(f"{rate:.1%}" for rate in rates)] for name, rates in found.items())
+
+
 def run(data: Path) -> None:
     systems, eleven = [OURS, *peers.single_models(1)], list(cohorts.eleven(data))
     compare(f"Eleven cohorts, fold seed {SEED}", measure(systems, eleven, [SEED]))
     compare("Ten other data sets", measure(systems, list(cohorts.others(data)), [SEED]))
+    header = ["Cohort", "referred", "missed, mean disease", "missed, worst disease"]
+    show("Several diseases", header, several_diseases(data))
     rows = ([seed, *_cells(measure([OURS], eleven, [seed]).mean())] for seed in OTHER_SEEDS)
     show("Eleven cohorts, multialt on other fold seeds", ["Seed", *_MEASURES], rows)

@@ -24,6 +24,7 @@ from multialt import DiagnosticEnsemble, KernelFDA
 
 COHORTS = ("heart_cleveland", "pima_diabetes", "cardiotocography", "ann_thyroid")
 UNTUNED = ("indian_liver", "chronic_kidney", "mammographic_mass", "colon_alon")
+SMALL = ("hepatitis", "new_thyroid", "vertebral_column", "seborrheic_dermatitis", "breast_cancer_wisconsin")
 _MULTIALT = [sys.executable, "-m", "multialt"]
 _STOCK_FIT = """
 import joblib, pandas, sys; from benchmarks.peers import stock_vote
@@ -64,8 +65,9 @@ def _vote(case: cohorts.Case) -> list[list[float]]:
 
 def _votes(data: Path, names: tuple[str, ...]) -> Iterator[list[str]]:
     ratios = []
+    cases = {case[0]: case for case in [*cohorts.eleven(data), *cohorts.others(data)]}
     for name in names:
-        case = cohorts.cohort(data, name)
+        case = cases[name]
         times = _vote(case)
         ratios.append([theirs / ours for ours, theirs in times])
         yield [f"{name}, {len(case[1]):,} rows", *(_cell(*pair) for pair in times)]
@@ -132,6 +134,7 @@ def run(data: Path) -> None:
     header = ["Cohort", "Fit", "One patient", "One with a blank", "10,000 patients"]
     show("The default against the stock vote: ratio (ours / theirs)", header, _votes(data, COHORTS))
     show("The same on other cohorts", header, _votes(data, UNTUNED))
+    show("The same on small cohorts", header, _votes(data, SMALL))
     show("Tuned KernelFDA", ["Rows", "Peer", "Fit", "Test AUC"], map(_kernels, (300, 1000, 3000, 100_000)))
     with tempfile.TemporaryDirectory() as folder:
         show(

@@ -32,12 +32,12 @@ class Fingerprints:
         slots = _SLOTS_EACH * len(hashes) + 1
         return cls(np.unique(hashes[:rows] % slots), slots, rows, _MOST_COLUMNS)
 
-    def share_in(self, values: Floats) -> float:
-        """About what share of the marked rows are among `values`. It is 0 unless that is beyond chance."""
+    def share_in(self, values: Floats, errors: float = _STANDARD_ERRORS) -> float:
+        """About what share of the marked rows are among `values`: 0 if within so many standard `errors`."""
         hashes = _distinct_hashes(values[:, : self.columns])
         chance = len(self.marks) / self.slots
         excess = np.isin(hashes % self.slots, self.marks).sum() - chance * len(hashes)
-        if excess <= _STANDARD_ERRORS * math.sqrt(len(hashes) * chance * (1 - chance)):
+        if excess <= errors * math.sqrt(len(hashes) * chance * (1 - chance)):
             return 0.0
         return min(1.0, float(excess / (1 - chance) / self.rows))
 

@@ -26,6 +26,7 @@ from multialt.schema.labels import match_label
 from multialt.trust.guard import GivenRanges
 
 _MOST_KNOWN = 0.15  # of the local rows may have a double in the first cohort by chance
+_SURE = 5.5  # standard errors: a refusal, unlike a warning, must never come by chance
 
 
 @dataclass(eq=False)
@@ -174,7 +175,7 @@ def _refuse_too_few(cohort: Cohort, healthy: int | None, budget: Budget | None) 
 def _refuse_training_rows(model: FittedModel, cohort: Cohort) -> None:
     """The alternatives are too sure of their own patients, so cut-offs set on those would miss the sick."""
     marks = model.origin.fingerprints
-    share = min(1.0, marks.share_in(cohort.values) * marks.rows / len(cohort.y))
+    share = min(1.0, marks.share_in(cohort.values, _SURE) * marks.rows / len(cohort.y))
     if share > _MOST_KNOWN:
         raise CohortError(
             f"The model learnt from about {share:.0%} of these patients, so cut-offs set on them would not "
