@@ -2,11 +2,10 @@
 
 import numpy as np
 import pandas as pd
-from scipy.sparse import csr_array
 
 from multialt.alternatives.base import Alternative
 from multialt.alternatives.ridge import principal_axes
-from multialt.arrays import Bools, Floats, Ints, patient_weights, row_blocks
+from multialt.arrays import Bools, Floats, Ints, row_blocks
 from multialt.numerics.outliers import dominated_columns
 from multialt.numerics.quantiles import FEWEST_SHARED
 
@@ -33,8 +32,10 @@ def is_first_copy(X: Floats) -> Bools:
 
 
 def patient_means(X: Floats, groups: Ints) -> Floats:
-    """The mean of each patient's rows. `groups` numbers the patients from 0."""
-    return np.asarray(csr_array((patient_weights(groups, len(X)), (groups, np.arange(len(X))))) @ X)
+    """The mean of each patient's rows. `groups` numbers the patients from 0, with no gaps."""
+    sizes = np.bincount(groups)
+    totals = np.add.reduceat(X[np.argsort(groups, kind="stable")], sizes.cumsum() - sizes)
+    return np.asarray(totals / sizes[:, None])
 
 
 def distinct_patients(X: Floats, y: Ints, groups: Ints | None) -> list[Floats]:

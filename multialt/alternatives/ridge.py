@@ -9,6 +9,7 @@ from multialt.arrays import Floats, Ints, patient_weights, row_blocks
 
 Features = Callable[[Ints], Floats]
 BLOCK_CELLS = 1 << 20
+_CACHED_CELLS = 1 << 16
 _NULL = 1e-14  # an eigenvalue this far below the largest is rounding error
 _DEPENDENT = 1e-8  # a landmark that the others span this closely adds nothing
 
@@ -137,23 +138,26 @@ def _inflate(coordinates: Floats, shrink: Floats, residuals: Floats, size: int, 
         slack = 1.0 - intercept - np.square(coordinates, out=coordinates) @ shrink
         return np.asarray(residuals / np.where(slack > 1e-9, slack, np.nan)[:, :, None])
     inflated = np.empty_like(residuals)
-    for index in range(shrink.shape[1]):
-        scaled = coordinates * np.sqrt(shrink[:, index])
-        roots = np.column_stack([scaled, np.full(len(scaled), intercept**0.5)]) / size**0.5
-        U = roots.reshape(-1, size, roots.shape[1])  # H = U Uᵀ
-        errors = residuals[:, index].reshape(len(U), size, -1)
-        if size <= U.shape[2]:
+    for ridges in row_blocks(shrink.shape[1], coordinates.size, _CACHED_CELLS):
+        scaled = coordinates * np.sqrt(shrink.T[ridges, None])
+        roots = np.concatenate([scaled, np.full((*scaled.shape[:2], 1), intercept**0.5)], axis=2) / size**0.5
+        U = roots.reshape(len(roots), -1, size, roots.shape[2])  # H = U Uᵀ, by ridge and patient
+        errors = residuals[:, ridges].swapaxes(0, 1).reshape(*U.shape[:3], -1)
+        if size <= U.shape[3]:
             solved = _solve_slack(U @ U.mT, errors)
         else:  # Woodbury's identity, so that a patient with thousands of rows costs no more than the fit
             solved = errors + U @ _solve_slack(U.mT @ U, U.mT @ errors)
-        inflated[:, index] = solved.reshape(len(residuals), -1)
+        inflated[:, ridges] = solved.reshape(len(U), len(residuals), -1).swapaxes(0, 1)
     return inflated
 
 
 def _solve_slack(hat: Floats, right: Floats) -> Floats:
-    identity = np.eye(hat.shape[1])
+    """Solve (I − H) x = right. A ridge, on the first axis, at which that is singular gets NaN."""
+    identity = np.eye(hat.shape[-1])
     try:
         np.linalg.cholesky(identity * (1 - 1e-9) - hat)
     except np.linalg.LinAlgError:
-        return np.full_like(right, np.nan)
+        if len(hat) == 1:
+            return np.full_like(right, np.nan)
+        return np.concatenate([_solve_slack(hat[[ridge]], right[[ridge]]) for ridge in range(len(hat))])
     return np.asarray(np.linalg.solve(identity - hat, right))

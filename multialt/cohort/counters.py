@@ -41,7 +41,8 @@ class Series:
         """From each known value to the next of the same machine, in the first rows of the series."""
         rows = self._in_order[:most]
         rows = rows[~np.isnan(values[rows])]
-        steps: Floats = np.diff(values[rows])[np.diff(self._machines[rows]) == 0]
+        known, machines = values[rows], self._machines[rows]
+        steps: Floats = (known[1:] - known[:-1])[machines[1:] == machines[:-1]]
         return steps
 
     @cached_property

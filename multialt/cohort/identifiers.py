@@ -85,7 +85,8 @@ def are_serial(values: Floats, distinct: Floats) -> bool:
     low = distinct[0]
     span = distinct[-1] - low + 1
     steps = np.diff(values)
-    if rows >= 6 and max(np.mean(steps == 1), np.mean(steps == -1)) >= 0.9:  # perhaps anew in each class
+    by_ones = max(np.count_nonzero(steps == 1), np.count_nonzero(steps == -1))
+    if rows >= 6 and by_ones >= 0.9 * len(steps):  # perhaps anew in each class
         return bool(low <= 2 or low >= 100 or rows >= 100)
     if len(distinct) < rows or rows < 15:
         return False
@@ -96,8 +97,7 @@ def are_serial(values: Floats, distinct: Floats) -> bool:
 
 def are_long_codes(distinct: Floats) -> bool:
     """Tell insurance numbers: nine digits or more, of much one length, sparse and unrounded."""
-    quartile, median = np.quantile(distinct, [0.25, 0.5])
-    is_long = median >= 1e8 and distinct[-1] < 10 * quartile
+    is_long = distinct[len(distinct) // 2] >= 1e8 and distinct[-1] < 10 * distinct[len(distinct) // 4]
     return bool(is_long and np.ptp(distinct) > 1_000 * len(distinct) and np.mean(distinct % 10 == 0) < 0.5)
 
 

@@ -29,7 +29,7 @@ from multialt.notices import Notice, Notify
 from multialt.schema.cells import NO_LABEL, quoted
 from multialt.schema.columns import holds_numbers
 from multialt.schema.encoded import Encoded
-from multialt.schema.names import Names
+from multialt.schema.names import names_in
 from multialt.schema.raw import RawTable
 from multialt.schema.schema import Column, Role, Schema
 from multialt.tables import limits
@@ -107,7 +107,7 @@ def build_cohort(
     notices = list(notices)
     unnamed = [place for place, name in enumerate(table.names) if not name]
     table = table.with_numbered_names()
-    names = Names(table.names)
+    names = names_in(table.names)
     names.refuse_repeats()
     target = None if parts.target is None else names.require(parts.target, "to be the target")
     id = None if parts.id is None else names.require(parts.id, "to be the id")

@@ -120,7 +120,8 @@ def _compose(classifier: Any, prepare: Prepare, entry: Entry, seed: int) -> Any:
     estimator = clone(classifier, safe=False)
     if hasattr(estimator, "get_params"):
         unseeded = [k for k, v in estimator.get_params().items() if k.endswith("random_state") and v is None]
-        estimator.set_params(**dict.fromkeys(unseeded, seed))
+        if unseeded:
+            estimator.set_params(**dict.fromkeys(unseeded, seed))
     if entry.common.multiclass != "native":
         estimator = _MULTICLASS[entry.common.multiclass](estimator)
     if prepare.select or prepare.pca or prepare.fisher:

@@ -34,7 +34,7 @@ from multialt.model.referrals import shift_notices
 from multialt.notices import Notice
 from multialt.parallel import using_threads
 from multialt.rules.base import Rule
-from multialt.schema.names import Names
+from multialt.schema.names import names_in
 from multialt.schema.schema import Schema
 from multialt.store.model_file import SavedModel, save_model
 from multialt.tables.frames import as_frame, patients_of, table_of, with_names
@@ -246,7 +246,7 @@ class Estimator(ClassifierMixin, BaseEstimator, ABC):
                 raise CohortError("A label is infinite. Correct it or leave it blank.")
             check_classification_targets(np.repeat(np.unique(labels[~np.isnan(labels)]), 3))
         table = table_of(frame)
-        names = Names(table.names)
+        names = names_in(table.names)
         id = self.id if self.id is not None and names.find(self.id) is not None else None
         if groups is None and id != self.id:
             raise ConfigError(f"The id '{self.id}' is not a column of X. Add it, or pass groups=.")

@@ -94,7 +94,7 @@ class Schema:
     def names(self) -> list[str]:
         return [column.name for column in self.columns]
 
-    @property
+    @cached_property
     def levels(self) -> Ints:
         """Each column's number of categories; 0 for a numeric one."""
         return np.array([len(column.categories or ()) for column in self.columns])
@@ -271,8 +271,8 @@ def _are_plain_numbers(cells: Cells) -> bool:
 
 
 def _are_plain_objects(cells: list[Any]) -> bool:
-    types = set(map(type, cells))
-    return types <= {float} or (types <= {float, int} and max(map(abs, filter(_is_int, cells))) < 2**63)
+    types = set(map(type, cells)) - {float, np.float64, np.int64}
+    return not types or (types == {int} and max(map(abs, filter(_is_int, cells))) < 2**63)
 
 
 def _is_int(cell: object) -> bool:

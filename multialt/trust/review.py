@@ -64,8 +64,9 @@ class Review:
             return values
         rows = np.flatnonzero(self.outside.any(axis=1))
         without = np.where(self.outside[rows], np.nan, values[rows])
-        as_given, by_the_rest = np.split(self.decide(np.vstack([values[rows], without])).outcomes == SICK, 2)
-        hidden = by_the_rest & ~as_given
+        hidden = self.decide(without).outcomes == SICK
+        if hidden.any():
+            hidden[hidden] = self.decide(values[rows[hidden]]).outcomes != SICK
         if hidden.any():
             values = values.copy()
             values[rows[hidden]] = without[hidden]

@@ -15,12 +15,13 @@ def test_it_agrees_with_scikit_learn():
 
 
 def test_blanks_are_filled_and_categories_coded():
-    values = np.array([[1, 0, 2], [2, 1, 2], [9, 1, 0], [np.nan, np.nan, np.nan]])
+    values = np.array([[0, 0, 1], [1, 1, 2], [1, 1, 2], [2, 0, 2], [2, 1, 2], [4, 1, 2], [9, 1, 0]])
+    values = np.vstack([values, np.full(3, np.nan)])  # its first cell gets the mean of the middle five
     levels = np.array([0, 2, 3])
-    assert Preparation([0, 1, 2], "none").fit(values, levels).transform(values[2:]).tolist() == [
+    assert Preparation([0, 1, 2], "none").fit(values, levels).transform(values[6:]).tolist() == [
         [9, 1, 1, 0, 0],
         [2, 1, 0, 0, 1],
     ]
-    assert Preparation([1, 2], "none", one_hot=False).fit(values, levels).transform(values[3:]).tolist() == [
+    assert Preparation([1, 2], "none", one_hot=False).fit(values, levels).transform(values[7:]).tolist() == [
         [1, 2]
     ]
