@@ -63,8 +63,8 @@ def evaluate(
     scheduler : str, optional
         The address of a Dask scheduler, on whose workers the folds are to run.
     **options
-        Keys of the configuration's sections, which override it: `target`, `healthy`, `max_missed`, `folds`,
-        `alternatives` and so on.
+        Keys of the configuration's sections, which override it: `target`, `healthy` (a label or a list),
+        `columns`, `time`, `subject`, `compare`, `max_missed`, `folds`, `costs`, `alternatives` and so on.
 
     Returns
     -------
@@ -103,12 +103,14 @@ def validate(
 
     Parameters
     ----------
-    model : DiagnosticEnsemble or path
+    model : DiagnosticEnsemble, SequentialDiagnosis or path
+        It is not changed.
     cohort : path or DataFrame
+        Labelled patients that the model did not learn from.
     out : path, optional
         A folder for summary.json, patients.csv, report.html, manuscript.docx and the figures.
     map : path or dict, optional
-        How this cohort writes the model's columns and labels.
+        How this cohort writes the model's columns and labels: a YAML file, or a dict of the same shape.
     **options
         `target`, `id`, `site`, `subgroups`, `compare`, `prevalence`, `sheet`, `encoding` and `header`. The
         target and the id are by default named as in the model's own cohort.

@@ -97,9 +97,10 @@ class Estimator(ClassifierMixin, BaseEstimator, ABC):
 
         Parameters
         ----------
-        X : DataFrame or array of shape (n_rows, n_columns)
+        X : table or array of shape (n_rows, n_columns)
             Numbers, categories and blanks. Identifiers, dates and free text are left out.
         y : array of shape (n_rows,)
+            Each row's true class. A row whose label is blank is left out.
         groups : array of shape (n_rows,), optional
             Each row's patient. A patient's rows are held out together and count once.
         """
@@ -135,7 +136,7 @@ class Estimator(ClassifierMixin, BaseEstimator, ABC):
         return np.asarray(self.classes_[likeliest])
 
     def save(self, path: PathLike) -> None:
-        """Write the model file, atomically and readable by its owner alone."""
+        """Write the model file, atomically. On Linux and macOS only its owner can read it."""
         save_model(saved_form(self), path)
 
     def get_params(self, deep: bool = True) -> dict[str, Any]:

@@ -21,8 +21,8 @@ class DiagnosticEnsemble(Estimator):
     alternatives : list, optional
         Kinds by name, mappings as in YAML, classifiers, or (name, classifier) pairs. By default the
         standard vote. A listed one's options are nested parameters, such as ``name__kernel``.
-    healthy : label, optional
-        The healthy class. Either this or `differential` is needed.
+    healthy : label or list of labels, optional
+        The healthy class, or several labels that are all healthy. Either this or `differential` is needed.
     differential : bool, default False
         No class is healthy: tell the diseases apart.
     max_missed, max_false_alarms : float, default 0.05
@@ -42,8 +42,9 @@ class DiagnosticEnsemble(Estimator):
         A categorical column in each of whose subgroups the budget is to hold.
     id : str, optional
         The column that identifies a patient. It serves as `groups`, and heads the diagnoses.
-    columns : {name: "numeric" | "categorical" | "ignore"}, optional
-        Roles, where the guess is wrong.
+    columns : {name: role or entry}, optional
+        A role, where the guess is wrong: "numeric", "categorical" or "ignore". Or an entry of the data
+        dictionary, with any of `role`, `label`, `unit` and `missing`: ``{"unit": "mg/dL", "missing": [0]}``.
     ranges : {name: (low, high)}, optional
         Plausible values, in place of the learnt ones.
     n_jobs : int, optional
@@ -58,8 +59,9 @@ class DiagnosticEnsemble(Estimator):
     Attributes
     ----------
     classes_ : ndarray of shape (n_classes,)
+        The labels, in the order of `predict_proba`'s columns.
     schema_ : Schema
-        The measurements that were learnt from.
+        The measurements that were learnt from, whose `names` are a list.
     left_out_ : dict
         Why each other column was not.
     target_ : str or None
@@ -70,6 +72,9 @@ class DiagnosticEnsemble(Estimator):
         The fitted rule. The default one has its cut-offs and each rate's upper bound in `promises_`.
     keeps_rows_ : bool
         Whether patients' rows can be recovered from the model, or from its file.
+    history_ : list of dict
+        The model's record, oldest first. Each event has its `kind` (fitted, adapted, evaluated or validated),
+        `where` (the name of the cohort's file), `date`, `patients` and measured `rates`.
     warnings_ : list of str
         What anyone who uses this model should know.
 
@@ -89,8 +94,9 @@ class DiagnosticEnsemble(Estimator):
         Parameters
         ----------
         X : table or patient
-            A table of pandas, Polars or Arrow, one patient as a dict or a Series, or a list of those. Columns
-            are matched by name, and only a bare array's by position.
+            A table of pandas, Polars or Arrow, a structured array or a dict of columns. Or one patient as a
+            dict, a Series or a named tuple, or a list of those with the same names and None for a blank.
+            Columns are matched by name, and by position only if X or the cohort came as a bare array.
         explain : bool
             Whether the reason names the measurements that moved the evidence most.
         trust : column names

@@ -31,7 +31,8 @@ class Replay(NamedTuple):
 class SequentialDiagnosis(Estimator):
     """Order tests one at a time, and stop when the evidence decides or nothing is worth its price.
 
-    A blank cell is a test that has not been done. The other parameters are `DiagnosticEnsemble`'s.
+    A blank cell is a test that has not been done. The other parameters, attributes and methods are
+    `DiagnosticEnsemble`'s.
 
     Parameters
     ----------
@@ -44,12 +45,14 @@ class SequentialDiagnosis(Estimator):
     evidence : "auto", "gaussian" or "vote", default "auto"
         "auto" takes the alternatives' vote on a panel where it decides more patients than the Gaussian model.
     order : "adaptive" or "cheapest", default "adaptive"
+        "adaptive" chooses each patient's next test, and "cheapest" goes by price alone.
     min_chance : float, default 0.02
         The least chance of settling a case that is worth the full panel's price. 0 never gives up.
 
     Attributes
     ----------
     prices_ : Prices
+        The prices in use. Its `table()` has the form of `costs`.
 
     Examples
     --------
@@ -82,7 +85,7 @@ class SequentialDiagnosis(Estimator):
 
         Parameters
         ----------
-        X : DataFrame or array
+        X : table or patient
             A blank is not measured yet. A cell that says `unavailable` is never asked for.
         explain : bool
             Whether the reason names the results that moved the evidence most.
