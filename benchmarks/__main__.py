@@ -19,6 +19,7 @@ SUITES = [
     "alternatives",
     "advice",
     "evaluation",
+    "planning",
     "sequential",
     "serving",
 ]

@@ -106,9 +106,21 @@ def has_number(row: Row) -> bool:
     return any(map(read_number, row[:50]))
 
 
+def _numbers_in(row: Row) -> tuple[bool, ...]:
+    return tuple(bool(read_number(cell)) for cell in row[:50])
+
+
+def _is_patient(head: Sequence[Row], position: int) -> bool:
+    """A patient's label may be the very word that was given as the target. Their numbers give them away."""
+    if not has_number(head[position]):
+        return False
+    most = max(sum(_numbers_in(row)) for row in head[max(position - 3, 0) : position + 4])
+    return 2 * sum(_numbers_in(head[position])) >= most
+
+
 def _refuse_patients_above(head: Sequence[Row], start: int, request: Request) -> None:
     """Sorting can move the header down. Rows above it then have numbers where those below it have."""
-    numbers = [tuple(bool(read_number(cell)) for cell in row[:50]) for row in head[: start + 5]]
+    numbers = list(map(_numbers_in, head[: start + 5]))
     for number, places in enumerate(numbers[: start - 1], 1):
         if sum(places) > 1 and places in numbers[start:]:
             raise CohortError(
@@ -127,8 +139,12 @@ def _header(head: Sequence[Row], filled: list[set[int]], wanted: Sequence[str]) 
     uses = np.bincount([place for places in body for place in places])
     used = np.count_nonzero(2 * uses > len(body))
     spanning = [position for position, places in enumerate(filled) if 2 * len(places) > used]
-    top = next((position for position in spanning if named_in(head[position], wanted)), spanning[0])
-    headers = [(head[position], position + 1) for position in spanning if top <= position <= top + 2]
+    naming = (position for position in spanning if named_in(head[position], wanted))
+    top = next((position for position in naming if not _is_patient(head, position)), spanning[0])
+    lower_rows = [
+        position for position in spanning if top < position <= top + 2 and not _is_patient(head, position)
+    ]
+    headers = [(head[position], position + 1) for position in (top, *lower_rows)]
 
     # A heading over several columns leaves gaps, and the row below it has their names.
     below = head[top + 1 : top + 3]

@@ -227,6 +227,7 @@ def test_a_repeated_header_is_left_out(read):
         (CLEAN.replace("47", "4\0"), "NUL"),
         ("29,f,1.5,sick\n" + CLEAN, "row 1 looks like a patient, but the header is row 2"),
         (CLEAN.replace("diagnosis", "diagnose"), "Did you mean 'diagnose'.*age, sex, crp"),
+        (CLEAN.replace("diagnosis", "state").replace("sick", "diagnosis"), "no column 'diagnosis'"),
         (CLEAN.split("\n")[0], "no patients"),
         ("\n\n", "is empty"),
     ],
