@@ -1,9 +1,11 @@
 """Which panel `plan` recommends, and what it costs beside `evaluate`."""
 
+import warnings
 from pathlib import Path
 
 import multialt
 from benchmarks import cohorts
+from benchmarks.measuring import seconds, show
 
 COHORTS = ("heart_cleveland", "pima_diabetes", "chronic_kidney", "cardiotocography", "colon_alon")
 

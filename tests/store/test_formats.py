@@ -10,6 +10,7 @@ import pytest
 
 import multialt
 from multialt.registry import installed
+from multialt.store.archive import FORMAT
 from multialt.store.records import BY_NAME
 
 FORMATS = Path(__file__).parent / "formats"
@@ -25,22 +26,17 @@ def test_it_diagnoses_as_it_did_and_can_be_saved_again(file, tmp_path):
     for model in map(multialt.load, (file, tmp_path / "copy")):
         diagnoses = model.diagnose(patients)[expected.columns]
         found = pd.read_csv(io.StringIO(diagnoses.to_csv(index=False)))
-        # A patient with an unseen category was always referred. Now `sick` stands if it does not rest on it.
-        same = (found["outcome"] != "sick") | (patients["pain"] != "burning")
+        # 0.1 referred every patient with an unseen category. `sick` stands if it does not rest on that.
+        same = (found["outcome"] != "sick") | (patients["pain"] != "burning") | (file.parent.name != "1")
         pd.testing.assert_frame_equal(found[same], expected[same], rtol=1e-4)
         assert found["probability"].tolist() == pytest.approx(expected["probability"].tolist(), rel=1e-4)
 
 
-def test_the_files_have_every_part_and_built_in_kind(tmp_path):
+def test_the_files_of_the_current_format_have_every_part_and_built_in_kind():
     stored = ""
-    for file in FORMATS.glob("*/*.multialt"):
-        multialt.load(file).save(tmp_path / "copy")
-        with zipfile.ZipFile(tmp_path / "copy") as archive:
+    for file in (FORMATS / str(FORMAT)).glob("*.multialt"):
+        with zipfile.ZipFile(file) as archive:
             stored += archive.read("model.json").decode()
     assert BY_NAME
     ours = {kind.name for kind in installed().kinds if kind.package == "multialt"} - {"sklearn"}
-    assert (ours | set(BY_NAME)) - set(re.findall(r'"([\w-]+)"', stored)) <= {
-        "likeness",
-        "distributions",
-        "level",
-    }
+    assert (ours | set(BY_NAME)) - set(re.findall(r'"([\w-]+)"', stored)) == set()
