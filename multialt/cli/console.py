@@ -1,6 +1,7 @@
 """The terminal. Results go to standard output, the rest to standard error, and users' text stays text."""
 
 import re
+import textwrap
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from contextlib import contextmanager
 from typing import TYPE_CHECKING
@@ -24,19 +25,39 @@ def plain(text: object, style: str = "") -> Text:
 
 def say(text: object = "", style: str = "") -> None:
     """Print a line of the result."""
-    Console(soft_wrap=True).print(plain(text, style))
+    console = Console(soft_wrap=True)
+    console.print(_fitted(console, text, style))
 
 
 def notify(text: object) -> None:
-    Console(stderr=True, soft_wrap=True).print(plain(text, "dim"))
+    console = Console(stderr=True, soft_wrap=True)
+    console.print(_fitted(console, text, "dim"))
 
 
 def warn(text: object) -> None:
-    Console(stderr=True, soft_wrap=True).print(plain("Warning: ", "yellow") + plain(text))
+    _alert("Warning:", "yellow", text)
 
 
 def complain(text: object) -> None:
-    Console(stderr=True, soft_wrap=True).print(plain("Error: ", "bold red") + plain(text))
+    _alert("Error:", "bold red", text)
+
+
+def _alert(label: str, style: str, text: object) -> None:
+    console = Console(stderr=True, soft_wrap=True)
+    message = _fitted(console, f"{label} {text}")
+    message.stylize(style, 0, len(label))
+    console.print(message)
+
+
+def _fitted(console: Console, text: object, style: str = "") -> Text:
+    """Plain text, broken between words if it goes to a terminal.
+
+    What may be copied stays whole: a long path, and any lines after the first, such as a map to complete.
+    """
+    first, *others = plain(text).plain.split("\n")
+    if console.is_terminal:
+        first = textwrap.fill(first, console.width, break_long_words=False, break_on_hyphens=False)
+    return Text("\n".join([first, *others]), style)
 
 
 def show_table(header: Sequence[str], rows: Iterable[Sequence[object]], text_columns: int = 1) -> None:

@@ -1,6 +1,5 @@
 """`multialt demo`."""
 
-import shlex
 from pathlib import Path
 from typing import TYPE_CHECKING
 
@@ -13,6 +12,12 @@ if TYPE_CHECKING:
 
 _COHORT, _NEW, _MODEL, _DIAGNOSES = "breast_cancer.csv", "new_patients.csv", "model.multialt", "diagnoses.csv"
 _SET_ASIDE_EVERY = 5
+_STEPS = f"""
+multialt init {_COHORT} --target diagnosis --healthy benign > my.yaml
+multialt evaluate --config my.yaml --out results
+multialt fit --config my.yaml --out {_MODEL}
+multialt diagnose {_MODEL} {_NEW} --out {_DIAGNOSES}
+"""
 
 
 @click.command()
@@ -26,8 +31,9 @@ _SET_ASIDE_EVERY = 5
 )
 def demo(out: Path) -> None:
     """Evaluate, fit and diagnose a breast cancer cohort, end to end."""
+    from multialt.api import evaluate_cohort
     from multialt.cli import console
-    from multialt.cli.evaluate import run_evaluation
+    from multialt.cli.results import show_answer
     from multialt.config.settings import Config
     from multialt.errors import OutputError
     from multialt.files import refuse_foreign
@@ -43,26 +49,29 @@ def demo(out: Path) -> None:
         )
     for name, mark in {_COHORT: b"P002,20.57", _NEW: b"P001,17.99", _DIAGNOSES: b"P001,sick"}.items():
         refuse_foreign(out / name, [mark])
-    cohort, new = _breast_cancer()
-    write_table([cohort], out / _COHORT)
+    known, new = _breast_cancer()
+    write_table([known], out / _COHORT)
     write_table([new.drop(columns="diagnosis")], out / _NEW)
-    console.say(
-        "The Wisconsin breast cancer cohort (Wolberg, Street and Mangasarian), as scikit-learn ships it. "
-        f"{len(new)} of its patients are set aside, to be diagnosed at the end."
-    )
-    data = ["--target", "diagnosis", "--healthy", "benign"]
-    _step("evaluate", out / _COHORT, *data, "--out", out)
+
     config = Config().overridden(path=out / _COHORT, target="diagnosis", healthy="benign")
-    result = run_evaluation(config, None, out)
-
-    _step("fit", out / _COHORT, *data, "--out", out / _MODEL)
+    with console.progress_bar("Fitting and testing") as progress:
+        result = evaluate_cohort(config, config.read_cohort(), config.files(), progress=progress)
+        result.write(out)
     result.model.save(out / _MODEL)
-    console.say(f"Saved {out / _MODEL}.")
-
-    _step("diagnose", out / _MODEL, out / _NEW, "--out", out / _DIAGNOSES)
     (diagnoses,) = FileDiagnosis(open_model(out / _MODEL).model, out / _NEW).tables()
     write_table([diagnoses], out / _DIAGNOSES)
+
+    show_answer(result.summary)
+    console.say(
+        "This is the Wisconsin breast cancer cohort (Wolberg, Street and Mangasarian), as scikit-learn ships "
+        f"it. Another {len(new)} of its patients were set aside for the saved model to diagnose."
+    )
     _show_some(diagnoses.assign(truth=new["diagnosis"].to_numpy()))
+    for warning in result.summary["warnings"]:
+        console.warn(warning)
+    console.say()
+    console.say(f"To take the steps yourself, run these in {out}:")
+    console.say(_STEPS, "cyan")
     console.say(f"Open {out / REPORT} for the whole report.", "bold")
 
 
@@ -78,16 +87,12 @@ def _breast_cancer() -> "tuple[pd.DataFrame, pd.DataFrame]":
     return table[~aside], table[aside]
 
 
-def _step(*words: object) -> None:
-    from multialt.cli import console
-
-    console.say(f"\n$ multialt {shlex.join(map(str, words))}", "cyan")
-
-
 def _show_some(diagnoses: "pd.DataFrame") -> None:
     from multialt.cli import console
 
-    shown = diagnoses.groupby("outcome").tail(2).sort_values("probability")
+    counts = ", ".join(f"{count} {outcome}" for outcome, count in diagnoses["outcome"].value_counts().items())
+    console.say(f"It found {counts}. The last of each:")
+    shown = diagnoses.groupby("outcome").tail(1).sort_values("probability")
     rows = zip(
         shown["id"], shown["truth"], shown["outcome"], shown["reason"], shown["probability"], strict=True
     )
@@ -96,5 +101,3 @@ def _show_some(diagnoses: "pd.DataFrame") -> None:
         [(*texts, f"{probability:.1%}") for *texts, probability in rows],
         text_columns=4,
     )
-    counts = ", ".join(f"{count} {outcome}" for outcome, count in diagnoses["outcome"].value_counts().items())
-    console.say(f"Those are the last two of each outcome. In all: {counts}.")

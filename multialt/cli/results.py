@@ -2,6 +2,7 @@
 
 from dataclasses import replace
 from pathlib import Path
+from typing import Any
 
 from multialt.api import record
 from multialt.cli import console
@@ -21,9 +22,8 @@ def write_and_show(result: Result, cohort: Cohort, out: Path) -> Path:
     for notice in summary["notices"][len(cohort.notices) :]:
         console.notify(notice)
     console.say()
-    for sentence in wording.answer(summary):
-        console.say(sentence, "bold")
-    for table in (tables.outcomes(summary), tables.budget(summary), tables.rivals(summary)):
+    show_answer(summary)
+    for table in (tables.budget(summary), tables.rivals(summary)):
         console.show_table(table.header, table.rows, table.text_columns)
     if is_vote(summary) and summary["referred_by_guards"]["value"] >= MANY_GUARDED:
         console.say(tables.UNGUARDED)
@@ -42,6 +42,14 @@ def write_and_show(result: Result, cohort: Cohort, out: Path) -> Path:
         console.warn(warning)
     console.say(f"Wrote {report}, with {MANUSCRIPT}, {SUMMARY}, {PATIENTS} and the figures beside it.")
     return report
+
+
+def show_answer(summary: dict[str, Any]) -> None:
+    """Print the report's opening sentences, and its table of outcomes."""
+    for sentence in wording.answer(summary):
+        console.say(sentence, "bold")
+    table = tables.outcomes(summary)
+    console.show_table(table.header, table.rows, table.text_columns)
 
 
 def record_and_show(result: Result, config: Config, cohort: Cohort, path: Path) -> None:

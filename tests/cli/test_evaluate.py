@@ -1,15 +1,17 @@
 """The commands evaluate, validate and demo."""
 
+import contextlib
 import html
 import json
 import re
 
+import click
 import pandas as pd
 import pytest
 from click.testing import CliRunner
 
 import multialt
-from multialt.cli import main
+from multialt.cli import console, main
 from tests.evaluation.cohorts import made_up
 
 DATA = ["--target", "truth", "--healthy", "well", "--config", "quick.yaml"]
@@ -88,6 +90,29 @@ def test_the_demo_goes_end_to_end(tmp_path):
         assert re.search(rf"P\d+ +(benign|malignant) +{outcome} ", done.stdout)
     assert "multialt-demo/report.html" in done.stdout.splitlines()[-1]
     assert (folder / "report.html").exists()
+
+
+def test_the_demo_opens_with_the_answer_and_fits_a_terminal(monkeypatch):
+    monkeypatch.setenv("FORCE_COLOR", "1")
+    monkeypatch.setenv("COLUMNS", "80")
+    monkeypatch.setattr(console, "progress_bar", lambda title: contextlib.nullcontext())
+    lines = click.unstyle(run("demo").output).splitlines()
+    assert lines[0].startswith("Of 455 patients")
+    assert max(map(len, lines)) <= 80
+    assert any(line.startswith("Warning: Some cells of area_error") for line in lines)
+
+
+def test_the_commands_that_the_demo_offers_give_its_diagnoses(tmp_path, monkeypatch):
+    offered = re.findall(r"^multialt (.+?)(?: > (.+))?$", run("demo").stdout, re.MULTILINE)
+    monkeypatch.chdir("multialt-demo")
+    diagnoses = tmp_path / "multialt-demo" / "diagnoses.csv"
+    expected = diagnoses.read_bytes()
+    diagnoses.unlink()
+    for command, redirected in offered:
+        done = run(*command.split())
+        if redirected:
+            (diagnoses.parent / redirected).write_text(done.stdout, encoding="utf-8")
+    assert diagnoses.read_bytes() == expected
 
 
 @pytest.mark.parametrize("name", ["model.multialt", "diagnoses.csv"])
