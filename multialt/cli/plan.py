@@ -50,12 +50,15 @@ def plan(
 def _show(summary: "Summary", cohort: "Cohort") -> None:
     """What reading the `cohort` already said is not said again."""
     from multialt.cli import console
+    from multialt.cli.results import without_interval
     from multialt.planning import tables, wording
 
     for notice in summary["notices"][len(cohort.notices) :]:
         console.notify(notice)
     for table in (tables.panels(summary), tables.sizes(summary)):
-        console.show_table(table.header, table.rows, table.text_columns)
+        console.show_table(
+            table.header, [[*map(without_interval, row)] for row in table.rows], table.text_columns
+        )
     for question, answer in wording.answer(summary).items():
         console.say(question, "bold")
         console.say(answer)

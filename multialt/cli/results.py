@@ -37,7 +37,7 @@ def write_and_show(result: Result, cohort: Cohort, out: Path) -> Path:
         console.say(line)
     if summary.get("sequential", {}).get("textbook"):
         table = exam_tables.textbook(summary)
-        console.show_table(table.header, [[*map(_without_interval, row)] for row in table.rows])
+        console.show_table(table.header, [[*map(without_interval, row)] for row in table.rows])
     for warning in [*summary["warnings"][len(cohort.warnings) :], *wording.fit_warnings(summary)]:
         console.warn(warning)
     console.say(f"Wrote {report}, with {MANUSCRIPT}, {SUMMARY}, {PATIENTS} and the figures beside it.")
@@ -60,5 +60,5 @@ def record_and_show(result: Result, config: Config, cohort: Cohort, path: Path) 
     )
 
 
-def _without_interval(cell: str | tables.Cell) -> str | tables.Cell:
+def without_interval(cell: str | tables.Cell) -> str | tables.Cell:
     return cell if isinstance(cell, str) else replace(cell, detail="")

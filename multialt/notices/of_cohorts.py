@@ -3,9 +3,10 @@
 from multialt.notices.wording import Wording
 
 _TOGETHER = "Such rows are held out together and count as one, which leaves {patients:count patient}."
+_LEAK = "If a column is known only after the diagnosis, fit without it: use --ignore, or drop it from X."
 _SUSPECT = (
-    "New patients with such values are referred. Correct typos, empty the cells that mean 'not done', or set "
-    "'ranges' if they are real."
+    "A new patient's outcome may not rest on such a value. Correct typos, empty the cells that mean 'not "
+    "done', or set 'ranges' if they are real."
 )
 
 WORDINGS = {
@@ -26,15 +27,9 @@ WORDINGS = {
         "Categories of fewer than five patients are not learnt, in {columns:names 8}, and a new patient with "
         "one is not cleared. To keep them, give the column the role 'categorical'."
     ),
-    "split-leak": Wording(
-        "Likely leak: together, {columns:names 8} nearly copy the label. Leave out with --ignore, or drop "
-        "from X, any column that is known only after the diagnosis."
-    ),
+    "split-leak": Wording("Likely leak: together, {columns:names 8} nearly copy the label. " + _LEAK),
     "blank-ids": Wording("Each row with no id is taken for a new patient: row {rows:list 5}."),
-    "leak": Wording(
-        "Likely leak: the label is nearly copied by {columns:names 5}. Leave out with --ignore, or drop from "
-        "X, any column that is known only after the diagnosis."
-    ),
+    "leak": Wording("Likely leak: the label is nearly copied by {columns:names 5}. " + _LEAK),
     "telling-blanks": Wording(
         "Blanks alone predict the label in {shares:list 5}. The result is flattered if new patients will be "
         "tested differently."

@@ -167,4 +167,4 @@ def encoding_of(path: Path, request: Request) -> str:
         )
     if found["encoding"] is None:
         raise CohortError(f"{request.name} is not a table in a known format. Save it as CSV or xlsx.")
-    return found["encoding"].replace("ascii", "utf-8")
+    return found["encoding"].lower().replace("ascii", "utf-8")
