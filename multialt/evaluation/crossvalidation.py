@@ -96,8 +96,8 @@ class _Work:
     def _fold(self, number: int, fold: Fold, shuffles: bool) -> _Part:
         cohort = self.cohort
         known = learnable_classes(cohort, fold.train)
-        training = _of_classes(cohort, fold.train, known)
-        config = _forgetting(self.config, set(cohort.schema.names) - set(training.schema.names))
+        training = of_classes(cohort, fold.train, known)
+        config = without_columns(self.config, set(cohort.schema.names) - set(training.schema.names))
         others = []
         if self.budget is not None:
             config = config.with_decision(**fold_budget(self.budget, self.sides, fold)._asdict())
@@ -123,7 +123,7 @@ class _Work:
             if textbook is not None:
                 part.courses.append(textbook.courses(encoded, y[rows]))
             part.pieces.append((piece, held))
-            part.barred |= _is_barred(judge.model)
+            part.barred |= is_barred(judge.model)
         if shuffles:
             seed = config.evaluation.seed + number
             part.shuffled = self._shuffled(model, training, fold.test, y[fold.test], seed)
@@ -155,7 +155,7 @@ class _Work:
 
     def _baseline(self, training: Cohort, config: Config, names: list[str]) -> EnsembleModel:
         """Logistic regression on the model's columns, under its budget or else by its own prediction."""
-        config = _forgetting(config, set(training.schema.names) - set(names))
+        config = without_columns(config, set(training.schema.names) - set(names))
         training = training.of_columns(np.flatnonzero(np.isin(training.schema.names, names)))
         decision = Decision(rule="majority") if self.budget is None else config.decision
         return EnsembleModel.fit(training, replace(config, alternatives=[BASELINE], decision=decision))
@@ -171,12 +171,12 @@ def cross_validate(
     budget = None
     if config.decision.rule == DEFAULT_RULE:
         budget = BudgetedMajority(**config.decision.rule_and_options()[1]).budget
-    adapts = _adapts_to_sites(cohort, config, budget)
+    adapts = adapts_to_sites(cohort, config, budget)
     fitted_by = config.with_decision(cutoffs_by=None) if adapts else config
     cutoffs_by = fitted_by.decision.cutoffs_by
     subgroups = find_subgroups(cohort, cutoffs_by)
     sides = [] if budget is None else budget_sides(cohort, questions, budget, cutoffs_by)
-    scheme, plan = _planned(cohort, questions, sides, fitted_by)
+    scheme, plan = planned_folds(cohort, questions, sides, fitted_by)
     # A fold that lacks a whole site, or all later rows, is too far short for its budget to be stretched.
     stretched = sides if scheme == "cross-validation" else []
     threads = workers.threads_each(len(plan.folds) + 1)
@@ -209,7 +209,9 @@ def cross_validate(
     )
 
 
-def _planned(cohort: Cohort, questions: Questions, sides: list[Side], config: Config) -> tuple[Scheme, Plan]:
+def planned_folds(
+    cohort: Cohort, questions: Questions, sides: list[Side], config: Config
+) -> tuple[Scheme, Plan]:
     if cohort.order is not None:
         return "forward-in-time", time_folds(cohort, cohort.order, sides, config.evaluation, questions)
     if cohort.sites is not None:
@@ -217,7 +219,7 @@ def _planned(cohort: Cohort, questions: Questions, sides: list[Side], config: Co
     return "cross-validation", drawn_folds(cohort, questions, sides, config)
 
 
-def _adapts_to_sites(cohort: Cohort, config: Config, budget: Budget | None) -> bool:
+def adapts_to_sites(cohort: Cohort, config: Config, budget: Budget | None) -> bool:
     """Whether `cutoffs_by` names the site. A site that is held out can only get its cut-offs by adapting."""
     cutoffs_by, site = config.decision.cutoffs_by, site_column(cohort)
     if cutoffs_by is None or site is None or match_label(cutoffs_by, [site]) is None:
@@ -227,7 +229,7 @@ def _adapts_to_sites(cohort: Cohort, config: Config, budget: Budget | None) -> b
     return True
 
 
-def _of_classes(cohort: Cohort, rows: Ints, known: Ints) -> Cohort:
+def of_classes(cohort: Cohort, rows: Ints, known: Ints) -> Cohort:
     """Some rows as a cohort that has only the `known` classes."""
     subset = cohort.subset(rows[np.isin(cohort.y[rows], known)])
     return replace(subset, classes=cohort.classes[known], y=known.searchsorted(subset.y))
@@ -244,7 +246,7 @@ def _of_folds(
     unadapted = dict.fromkeys(name for name, part in zip(names, parts, strict=True) if part.unadapted)
     unknown = dict.fromkeys(label for part in parts for label in part.unknown)
     notices = []
-    if barred and not _is_barred(whole):
+    if barred and not is_barred(whole):
         notices.append(Notice.of("barred-sites" if adapts else "barred-folds", folds=list(barred)))
     if unadapted:
         notices.append(Notice.of("not-adapted", sites=list(unadapted)))
@@ -253,7 +255,7 @@ def _of_folds(
     return notices
 
 
-def _forgetting(config: Config, lost: Collection[str]) -> Config:
+def without_columns(config: Config, lost: Collection[str]) -> Config:
     """A rare flag is constant in some fold, and so left out there. Settings that name it must let it go."""
 
     def kept(names: Iterable[str]) -> list[str]:
@@ -272,5 +274,5 @@ def _forgetting(config: Config, lost: Collection[str]) -> Config:
     return replace(config, alternatives=without(config.alternatives), data=data)
 
 
-def _is_barred(model: FittedModel) -> bool:
+def is_barred(model: FittedModel) -> bool:
     return any(not promise["k"] for promise in model.describe().promises)

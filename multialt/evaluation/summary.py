@@ -90,7 +90,7 @@ def summarise(study: Study) -> Summary:
         [*study.cohort.warnings, *findings(study, summary, table)], study.subject
     )
     _reword_gaps(summary, study.subject)
-    return {key: _plain(value) for key, value in summary.items()}
+    return {key: as_plain_data(value) for key, value in summary.items()}
 
 
 def _account(study: Study) -> Summary:
@@ -192,18 +192,18 @@ def _reword_gaps(part: Any, subject: str) -> None:
             _reword_gaps(inner, subject)
 
 
-def _plain(value: Any) -> Any:
+def as_plain_data(value: Any) -> Any:
     """Strict JSON: no NaN, no infinity, and nothing of NumPy's. An object from Python settings is named."""
     if isinstance(value, np.ndarray | np.generic):
         value = value.tolist()
     if isinstance(value, Mapping):
-        return {str(key): _plain(inner) for key, inner in value.items()}
+        return {str(key): as_plain_data(inner) for key, inner in value.items()}
     if isinstance(value, list | tuple):
-        return [_plain(inner) for inner in value]
+        return [as_plain_data(inner) for inner in value]
     if isinstance(value, float):
         return float(f"{value:.12g}") if math.isfinite(value) else None
     if isinstance(value, os.PathLike):
         return os.path.basename(value)  # noqa: PTH119
     if isinstance(value, pd.DataFrame):
-        return _plain(value.to_dict("list"))
+        return as_plain_data(value.to_dict("list"))
     return value if value is None or isinstance(value, str | int) else repr(value)

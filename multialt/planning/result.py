@@ -17,7 +17,7 @@ from multialt.files import PathLike, refuse_foreign, refuse_overwriting, replaci
 from multialt.planning import tables, wording
 from multialt.planning.settings import HEADING, panel_yaml
 from multialt.report import page
-from multialt.report.result import REPORT, SUMMARY, _figure, check_folder
+from multialt.report.result import REPORT, SUMMARY, check_folder, figure_path
 
 PANEL = "panel.yaml"
 _FIGURES = ("panels", "learning")
@@ -56,9 +56,11 @@ class PlanResult:
 
         folder = check_plan_folder(out, self.inputs)
         drawn = pictures(self.summary)
-        texts = {_figure(folder, name): each.svg for name, each in drawn.items()}
+        texts = {figure_path(folder, name): each.svg for name, each in drawn.items()}
         texts[folder / SUMMARY] = json.dumps(self.summary, indent=1, ensure_ascii=False) + "\n"
-        texts[folder / REPORT] = self._rendered("plan.html", pictures=drawn, yaml=page._as_yaml(self.summary))
+        texts[folder / REPORT] = self._rendered(
+            "plan.html", pictures=drawn, yaml=page.settings_as_yaml(self.summary)
+        )
         if self.config is not None and self.summary["panel_file"]:
             texts[folder / PANEL] = panel_yaml(self.config, folder)
         with ExitStack() as drafts:
@@ -80,14 +82,14 @@ class PlanResult:
     def _rendered(self, name: str, **values: Any) -> str:
         """Fill one of our templates, which may use the report's parts and style."""
         source = (resources.files("multialt.planning") / "templates" / name).read_text(encoding="utf-8")
-        template = page._environment(self.summary["subject"]).from_string(source)
+        template = page.environment_for(self.summary["subject"]).from_string(source)
         return template.render(s=self.summary, plan_tables=tables, plan_wording=wording, **values)
 
 
 def check_plan_folder(out: PathLike, inputs: Sequence[PathLike | None]) -> Path:
     """Stop if the plan cannot go in `out`, or would replace a user's file or an evaluation's."""
     folder = Path(out)
-    figures = [_figure(folder, name) for name in _FIGURES]
+    figures = [figure_path(folder, name) for name in _FIGURES]
     check_folder(figures[0].parent, inputs)  # of `folder` itself, it would demand an evaluation's files
     refuse_overwriting([*(folder / name for name in _OUR_MARKS), *figures], inputs)
     for name, mark in _OUR_MARKS.items():

@@ -18,7 +18,7 @@ from multialt.config.sequential import Sequential
 from multialt.config.settings import Config
 from multialt.config.yaml_file import MOST_VALUES
 from multialt.ensemble.voters import leaves
-from multialt.evaluation.crossvalidation import _forgetting
+from multialt.evaluation.crossvalidation import without_columns
 from multialt.notices import Notice
 from multialt.schema.labels import match_label
 
@@ -44,7 +44,7 @@ def always_in(cohort: Cohort, config: Config) -> list[str]:
 
 def narrowed(config: Config, dropped: Collection[str]) -> Config:
     """The plain model without these measurements, and without an alternative that saw only them."""
-    config = replace(_forgetting(config, dropped), sequential=Sequential())
+    config = replace(without_columns(config, dropped), sequential=Sequential())
     if config.alternatives is None:
         return config
     return replace(config, alternatives=_with_features_left(config.alternatives))

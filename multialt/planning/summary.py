@@ -3,7 +3,7 @@
 from importlib import metadata
 
 from multialt.arrays import patients_by_class
-from multialt.evaluation.summary import Summary, _plain
+from multialt.evaluation.summary import Summary, as_plain_data
 from multialt.notices import shared_texts
 from multialt.planning import panels
 from multialt.planning.learning import learning_curve
@@ -28,7 +28,7 @@ def summarise(trials: Trials) -> Summary:
         "needed": None if budget is None else study_needs(trials, budget, chosen or rows[-1]),
         **_account(trials),  # last, or an evaluation would take the file for its own by its "scheme"
     }
-    return {key: _plain(value) for key, value in summary.items()}
+    return {key: as_plain_data(value) for key, value in summary.items()}
 
 
 def _account(trials: Trials) -> Summary:

@@ -10,7 +10,7 @@ from multialt.evaluation.summary import Summary
 from multialt.planning.needs import HIGH_POWER
 from multialt.planning.panels import Row
 from multialt.planning.wording import price
-from multialt.report.frames import _frame
+from multialt.report.frames import as_frame
 from multialt.report.tables import Cell, Table, cell, rate_names
 from multialt.report.voice import told
 from multialt.report.wording import THOUSANDTHS, rate
@@ -113,11 +113,11 @@ def frames(summary: Summary) -> dict[str, pd.DataFrame]:
         for name, missed in row.get("diseases", {}).items()
     ]
     found = {
-        "panels": _frame(flat, "size"),
-        "diseases": _frame(by_disease, "size", "disease"),
-        "choices": _frame(summary["choices"], "measurement"),
-        "sizes": _frame(summary["sizes"], "patients"),
-        "needed": _frame(summary["needed"]["designs"] if summary["needed"] else []),
+        "panels": as_frame(flat, "size"),
+        "diseases": as_frame(by_disease, "size", "disease"),
+        "choices": as_frame(summary["choices"], "measurement"),
+        "sizes": as_frame(summary["sizes"], "patients"),
+        "needed": as_frame(summary["needed"]["designs"] if summary["needed"] else []),
     }
     return {name: frame for name, frame in found.items() if len(frame)}
 

@@ -13,7 +13,7 @@ from multialt.config.sections import DEFAULT_RULE
 from multialt.config.settings import Config
 from multialt.ensemble.scorers import Progress
 from multialt.errors import CohortError, ConfigError, MultialtError
-from multialt.evaluation.crossvalidation import _adapts_to_sites, _is_barred, _of_classes, _planned
+from multialt.evaluation.crossvalidation import adapts_to_sites, is_barred, of_classes, planned_folds
 from multialt.evaluation.folds import Fold, Plan, Side, budget_sides, fold_budget, learnable_classes
 from multialt.evaluation.held_out import Examiner, HeldOut, Verdicts, joined
 from multialt.evaluation.study import Scheme
@@ -123,7 +123,7 @@ class _Work:
         if trial.size < len(names):
             cohort = cohort.of_columns(np.flatnonzero(pd.Index(names).isin(order[: trial.size])))
         known = learnable_classes(cohort, fold.train)
-        training = _of_classes(
+        training = of_classes(
             cohort, _share_of(cohort, fold, trial.parts, self.config.evaluation.seed), known
         )
         config = narrowed(self.config, self.unseen | (set(names) - set(training.schema.names)))
@@ -140,7 +140,7 @@ class _Work:
         if len(known) < len(cohort.classes):
             held = held.widened(y, model.questions, self.questions)
         learnt_from = training.patients.max() + 1
-        return Tried(_without_rivals(held), np.array([learnt_from]), np.array([_is_barred(model)]))
+        return Tried(_without_rivals(held), np.array([learnt_from]), np.array([is_barred(model)]))
 
 
 def run_trials(cohort: Cohort, config: Config, workers: Workers, progress: Progress | None = None) -> Trials:
@@ -150,13 +150,13 @@ def run_trials(cohort: Cohort, config: Config, workers: Workers, progress: Progr
     budget = None
     if config.decision.rule == DEFAULT_RULE:
         budget = BudgetedMajority(**config.decision.rule_and_options()[1]).budget
-    if _adapts_to_sites(cohort, config, budget):
+    if adapts_to_sites(cohort, config, budget):
         raise ConfigError("A plan does not adapt to each site. Leave out cutoffs_by, or name a measurement.")
     seen = seen_by_the_model(cohort, config)
     names = seen.schema.names
     prices = None if config.sequential.costs is None else Prices.read(config.sequential.costs, names)
     sides = [] if budget is None else budget_sides(seen, questions, budget, config.decision.cutoffs_by)
-    scheme, plan = _planned(seen, questions, sides, config)
+    scheme, plan = planned_folds(seen, questions, sides, config)
     stretched = sides if scheme == "cross-validation" else []
 
     first = always_in(seen, config)

@@ -45,25 +45,25 @@ def frames(summary: Summary) -> dict[str, pd.DataFrame]:
     found = {
         "table": pd.DataFrame(summary["patient_table"]).rename_axis(index="outcome", columns="truth"),
         "measures": pd.DataFrame.from_dict(measures, orient="index").rename_axis("measure"),
-        "predictive_values": _frame(summary["predictive_values"], "prevalence"),
+        "predictive_values": as_frame(summary["predictive_values"], "prevalence"),
         "alternatives": _by_name(rivals, "name"),
         "comparators": _by_name(summary["comparators"], "column"),
         "sites": _by_name(sites, "site"),
         "unseen": _by_name(summary["unseen"], "class"),
-        "referred_for": _frame(summary["referred_for"], "feature"),
+        "referred_for": as_frame(summary["referred_for"], "feature"),
         "agreement": pd.DataFrame(agreement["pairs"], agreement["names"], agreement["names"], dtype=float),
-        "trade_off": _frame(summary["trade_off"]),
-        "subgroups": _frame(subgroups, "column", "level"),
+        "trade_off": as_frame(summary["trade_off"]),
+        "subgroups": as_frame(subgroups, "column", "level"),
         "diseases": _by_name(summary.get("diseases", {}), "disease"),
         "confusion": pd.DataFrame.from_dict(summary.get("confusion", {}), orient="index").rename_axis(
             "truth"
         ),
-        "importance": _frame(summary["importance"], "feature"),
-        "baseline": _frame(list(_baseline(summary))),
-        "separability": _frame(summary.get("separability", [])),
-        "odds_ratios": _frame(summary.get("odds_ratios", {}).get("terms", []), "name"),
-        "shift": _frame(summary.get("shift", []), "feature"),
-        "exams": _frame(summary.get("sequential", {}).get("prices", []), "test"),
+        "importance": as_frame(summary["importance"], "feature"),
+        "baseline": as_frame(list(_baseline(summary))),
+        "separability": as_frame(summary.get("separability", [])),
+        "odds_ratios": as_frame(summary.get("odds_ratios", {}).get("terms", []), "name"),
+        "shift": as_frame(summary.get("shift", []), "feature"),
+        "exams": as_frame(summary.get("sequential", {}).get("prices", []), "test"),
         "textbook": _by_name(summary.get("sequential", {}).get("textbook", {}), "ordering"),
         "paths": pd.json_normalize(summary.get("sequential", {}).get("paths", [])),
     }
@@ -76,13 +76,13 @@ def _measures(tree: Mapping[str, Any], prefix: str = "") -> Iterator[tuple[str, 
             yield from [(prefix + key, value)] if "value" in value else _measures(value, f"{prefix}{key}.")
 
 
-def _frame(records: list[dict[str, Any]], *index: str) -> pd.DataFrame:
+def as_frame(records: list[dict[str, Any]], *index: str) -> pd.DataFrame:
     frame = pd.DataFrame([dict(_columns(record)) for record in records])
     return frame.set_index(list(index)) if index and records else frame
 
 
 def _by_name(records: dict[str, dict[str, Any]], index: str) -> pd.DataFrame:
-    return _frame([{index: name} | each for name, each in records.items()], index)
+    return as_frame([{index: name} | each for name, each in records.items()], index)
 
 
 def _columns(record: dict[str, Any]) -> Iterator[tuple[str, Any]]:

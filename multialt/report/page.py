@@ -30,7 +30,7 @@ def report_page(summary: Summary, pictures: "dict[str, Picture]") -> str:
         s=summary,
         pictures=pictures,
         methods=methods(summary),
-        yaml=_as_yaml(summary),
+        yaml=settings_as_yaml(summary),
     )
 
 
@@ -41,7 +41,7 @@ def notebook_view(summary: Summary) -> str:
 
 def render(template: str, **values: Any) -> str:
     """Fill one of the templates from a summary `s`. Every value is escaped unless it is `Markup`."""
-    return _environment(values["s"]["subject"]).get_template(template).render(**values)
+    return environment_for(values["s"]["subject"]).get_template(template).render(**values)
 
 
 class _Rewording(Extension):
@@ -54,7 +54,7 @@ class _Rewording(Extension):
 
 
 @functools.cache
-def _environment(subject: str = "patient") -> jinja2.Environment:
+def environment_for(subject: str = "patient") -> jinja2.Environment:
     environment = jinja2.Environment(
         loader=jinja2.PackageLoader("multialt.report"),
         extensions=[_Rewording],
@@ -83,7 +83,7 @@ def _breakable(text: object) -> Markup:
     return Markup("<wbr>").join(filter(None, _UNBROKEN.findall(str(text))))
 
 
-def _as_yaml(summary: Summary) -> str:
+def settings_as_yaml(summary: Summary) -> str:
     text, yaml = io.StringIO(), YAML(typ="safe", pure=True)
     yaml.default_flow_style, yaml.allow_unicode = None, True
     yaml.dump(summary["rerun"]["config"], text)

@@ -74,7 +74,7 @@ class Result:
 
         folder = check_folder(out, self.inputs)
         drawn = pictures(self.summary)
-        texts = {_figure(folder, name): each.svg for name, each in drawn.items()}
+        texts = {figure_path(folder, name): each.svg for name, each in drawn.items()}
         texts[folder / SUMMARY] = (
             json.dumps(self.summary, indent=1, allow_nan=False, ensure_ascii=False) + "\n"
         )
@@ -88,7 +88,7 @@ class Result:
                 stream.flush()
             write_table([self.patients], folder / PATIENTS)
         for name in set(FIGURES) - set(drawn):  # an earlier run's figure would pass for this one's
-            _figure(folder, name).unlink(missing_ok=True)
+            figure_path(folder, name).unlink(missing_ok=True)
         return folder / REPORT
 
     def __repr__(self) -> str:
@@ -110,7 +110,7 @@ def check_folder(out: PathLike, inputs: Iterable[PathLike | None]) -> Path:
         problem = "cannot be written to" if nearest.is_dir() else "is a file"
         raise OutputError(f"Cannot write in {out}: {nearest} {problem}. Choose another --out.")
     outputs = [folder / name for name in (SUMMARY, PATIENTS, REPORT, MANUSCRIPT)] + [
-        _figure(folder, name) for name in FIGURES
+        figure_path(folder, name) for name in FIGURES
     ]
     refuse_overwriting(outputs, inputs)
     for name, marks in _OUR_MARKS.items():
@@ -123,5 +123,5 @@ def check_folder(out: PathLike, inputs: Iterable[PathLike | None]) -> Path:
     return folder
 
 
-def _figure(folder: Path, name: str) -> Path:
+def figure_path(folder: Path, name: str) -> Path:
     return folder / "figures" / f"{name}.svg"
