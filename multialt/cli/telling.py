@@ -23,6 +23,8 @@ def show_diagnosis(diagnosis: FileDiagnosis) -> None:
     model = diagnosis.model
     for warning in [*model.warnings, *history.broken(model), *diagnosis.findings()]:
         console.warn(warning.about(model.origin.subject))
+    for notice in diagnosis.unseen.notices():
+        console.notify(notice)
     total = diagnosis.outcomes.total()
     outcomes = ", ".join(f"{diagnosis.outcomes[outcome]:,} {outcome}" for outcome in OUTCOMES)
     prevalence = model.describe().prevalence

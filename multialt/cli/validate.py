@@ -30,6 +30,7 @@ def validate(
     from multialt.estimators.wrapping import load
     from multialt.evaluation.records import record_holder
     from multialt.report.result import check_folder
+    from multialt.schema.starting_map import UnseenCategories
 
     inputs = [model_file, path, map_file]
     check_folder(out, inputs)
@@ -42,5 +43,9 @@ def validate(
     with console.progress_bar("Diagnosing"):
         result = validate_cohort(model, config, cohort, inputs)
     write_and_show(result, cohort, out)
+    unseen = UnseenCategories()
+    unseen.add(cohort.encoded)
+    for notice in unseen.notices():
+        console.notify(notice)
     if record is not None:
         record_and_show(result, config, cohort, record)

@@ -77,6 +77,7 @@ class EnsembleModel(FittedModel):
             ],
             calibration=weighing.calibration,
             pooling=weighing.pooling,
+            block_rules={level.name: level.rule_name for level in self.panel.levels},
         )
 
     def row_keepers(self) -> list[str]:
@@ -117,7 +118,9 @@ class EnsembleModel(FittedModel):
     def recalibrated(
         self, encoded: Encoded, y: Ints, groups: Ints | None, prevalence: float | None = None
     ) -> Self:
-        panel, notices = self.panel.recalibrated(encoded.values, y, groups, prevalence)
+        panel, notices = self.panel.with_subgroups_of(self.schema).recalibrated(
+            encoded.values, y, groups, prevalence
+        )
         return replace(self, panel=panel, notices=notices)
 
     def probe_answers(self, rows: Floats) -> Floats:

@@ -111,6 +111,12 @@ class Panel:
         panel = replace(self, weighing=weighing, levels=levels, held_out=(ballot, truth))
         return panel.with_rule(copy.deepcopy(self.rule))
 
+    def with_subgroups_of(self, schema: Schema) -> Self:
+        """A copy to recalibrate, in which each category that `cutoffs_by` has in `schema` is a subgroup."""
+        if self.strata.column is None:
+            return self
+        return replace(self, strata=strata_of(schema, schema.columns[self.strata.column].name, self.rule))
+
     def with_rule(self, rule: Rule) -> tuple[Self, list[Notice]]:
         """A copy in which `rule` has been fitted to the held-out rows, and what its users should know."""
         ballot, truth = self.held_out_rows()

@@ -94,7 +94,7 @@ def copies(study: Study) -> list[list[str]]:
 
 
 def hierarchy(study: Study) -> list[dict[str, Any]]:
-    """The members of the outermost block, each with its share of its block's vote and its own members."""
+    """The members of the outermost block, each with its share of its block's vote, its rule and members."""
     electorate = study.described.electorate
     weights = (
         electorate.weights[:, 0] if study.questions.healthy is not None else electorate.weights.mean(axis=1)
@@ -106,6 +106,7 @@ def hierarchy(study: Study) -> list[dict[str, Any]]:
             {
                 "name": electorate.names[node],
                 "share": float(weights[node] / (weights[nodes].sum() or 1)),
+                "rule": study.described.block_rules.get(electorate.names[node]),
                 "members": members(node - electorate.alternatives) if node >= electorate.alternatives else [],
             }
             for node in nodes

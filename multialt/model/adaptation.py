@@ -70,14 +70,17 @@ class Adaptation:
         cohort = _with_classes_of(model, cohort)
         _refuse_too_few(cohort, model.questions.healthy, budget)
         _refuse_training_rows(model, cohort)
-        return cls(model, cohort, budget, config, parameters["ranges"] or {})
+        ranges = {
+            name: ends
+            for name, ends in (parameters["ranges"] or {}).items()
+            if match_label(name, model.schema.names) is not None  # no alternative saw the others
+        }
+        return cls(model, cohort, budget, config, ranges)
 
     @cached_property
     def local(self) -> Cohort:
         """The cohort as the adapted model reads it."""
-        return with_local_categories(
-            without_varying_constants(self.cohort), self.original.describe().cutoffs_by
-        )
+        return with_local_categories(without_varying_constants(self.cohort))
 
     def model(self, rates: Sequence[dict[str, Any]] = ()) -> FittedModel:
         """The model adapted on every local patient. `rates` are for its record, as in `Event`."""
@@ -97,7 +100,8 @@ class Adaptation:
 
     def on(self, rows: Ints, budget: Budget | None) -> FittedModel:
         """The model adapted on some of the rows, with nothing added to its record."""
-        whole, original = self.local, self.original
+        whole = self.local
+        original = replace(self.original, schema=whole.schema)
         encoded, y, groups = whole.encoded.take(rows), whole.y[rows], groups_of(whole.groups, rows)
         part = Cohort(whole.schema, encoded, whole.classes, y, groups, whole.rows[rows])
         with one_blas_thread():
@@ -105,14 +109,15 @@ class Adaptation:
         if budget is not None and budget != original.describe().budget:
             model = model.with_budget(budget)
         guard = original.guard.localised(part, y, original.questions.healthy, self.ranges)
-        return replace(model, schema=whole.schema, guard=guard)
+        return replace(model, guard=guard)
 
     def notices(self) -> list[Notice]:
         """How the site differs from the model's own."""
         original, local = self.original, self.local
+        cutoffs_by = original.describe().cutoffs_by
         notices = [
             Notice.of(
-                "local-categories",
+                "local-subgroups" if old.name == cutoffs_by else "local-categories",
                 [old.name],
                 new=new.categories[len(old.categories) :],
                 known=old.categories,
@@ -130,8 +135,11 @@ class Adaptation:
         told |= {notice.columns[0] for notice in notices}
         if moved := [each.columns[0] for each in shifts if each.columns[0] not in told]:
             notices.append(Notice.of("local-shifts", moved))
-        if never := np.array(local.schema.names)[np.isnan(local.values).all(axis=0)].tolist():
+        if never := np.array(local.schema.names)[local.encoded.blank.all(axis=0)].tolist():
             notices.append(Notice.of("never-measured", never))
+        marks = original.origin.local
+        if marks is not None and (share := _share_known(marks, self.cohort)) > _MOST_KNOWN:
+            notices.append(Notice.of("adapted-before", share=share))
         return notices
 
     def parameters(self, original: Mapping[str, Any]) -> dict[str, Any]:
@@ -171,10 +179,14 @@ def _refuse_too_few(cohort: Cohort, healthy: int | None, budget: Budget | None) 
     )
 
 
+def _share_known(marks: Fingerprints, cohort: Cohort) -> float:
+    """About what share of the cohort's rows are among those that left the `marks`."""
+    return min(1.0, marks.share_in(cohort.values) * marks.rows / len(cohort.y))
+
+
 def _refuse_training_rows(model: FittedModel, cohort: Cohort) -> None:
     """The alternatives are too sure of their own patients, so cut-offs set on those would miss the sick."""
-    marks = model.origin.fingerprints
-    share = min(1.0, marks.share_in(cohort.values) * marks.rows / len(cohort.y))
+    share = _share_known(model.origin.fingerprints, cohort)
     if share > _MOST_KNOWN:
         raise CohortError(
             f"The model learnt from about {share:.0%} of these patients, so cut-offs set on them would not "

@@ -65,6 +65,8 @@ class Description:
     members : list of Member
     calibration, pooling : Curve
         From each member's score to its evidence, and from their mean to the log likelihood ratio.
+    block_rules : dict
+        The rule of each nested block that has its own, by the block's name.
     exams : Exams or None
         None if every test is expected to be in hand.
     """
@@ -81,4 +83,5 @@ class Description:
     members: list[Member]
     calibration: Curve
     pooling: Curve
+    block_rules: dict[str, str]
     exams: Exams | None = None

@@ -95,7 +95,7 @@ def _reasons(model: FittedModel, judgement: Judgement, explain: bool) -> Labels:
     def told(notices: list[Notice]) -> str:
         for notice in notices:
             if id(notice) not in worded:
-                worded[id(notice)] = str(notice.about(subject))
+                worded[id(notice)] = str(model.for_readers(notice))
         return "; ".join(worded[id(notice)] for notice in notices)
 
     for row, doubts in judgement.doubts.items():
@@ -103,9 +103,9 @@ def _reasons(model: FittedModel, judgement: Judgement, explain: bool) -> Labels:
     for row, remarks in judgement.remarks.items():
         reasons[row] += f" Not trusted: {told(remarks)}."
     if encoded.sides is not None:
-        names = model.schema.names
+        titles = [column.title for column in model.schema.columns]
         for row in np.flatnonzero(encoded.sides.any(axis=1)).tolist():
-            reasons[row] += f" Read as the limit: {listed(compress(names, encoded.sides[row]))}."
+            reasons[row] += f" Read as the limit: {listed(compress(titles, encoded.sides[row]))}."
     if explain:
         measured = np.sum(~np.isnan(encoded.values), axis=1) > 0
         for row, moved in enumerate(influence.influence(model, encoded.values)):

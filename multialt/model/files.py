@@ -13,6 +13,7 @@ from multialt.model.diagnoses import as_table, for_output
 from multialt.model.fitted import FittedModel
 from multialt.model.referrals import Referrals, shift_notices
 from multialt.notices import Notice, Notify
+from multialt.schema.starting_map import UnseenCategories
 from multialt.tables.table import Request
 from multialt.trust.shift import Shift
 
@@ -42,6 +43,7 @@ class FileDiagnosis:
     notify: Notify = lambda _: None
     outcomes: Counter[str] = field(default_factory=Counter)
     referrals: Referrals = field(default_factory=Referrals)
+    unseen: UnseenCategories = field(default_factory=UnseenCategories)
     shifts: Sequence[Shift] = ()
 
     def blocks(self, notify: Notify) -> Iterator[Patients]:
@@ -61,6 +63,7 @@ class FileDiagnosis:
             )
             self.outcomes.update(columns["outcome"].tolist())
             self.referrals.add(judgement.doubts)
+            self.unseen.add(patients.encoded)
             yield as_table(columns)
 
     def findings(self) -> list[Notice]:

@@ -3,6 +3,7 @@
 from abc import ABC, abstractmethod
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, field, replace
+from functools import cached_property
 from typing import TYPE_CHECKING, ClassVar, Self
 
 import numpy as np
@@ -142,6 +143,18 @@ class FittedModel(ABC):
     def history(self) -> list[Event]:
         """Where it was fitted, adapted and measured, the oldest first."""
         return self.origin.history
+
+    def for_readers(self, notice: Notice) -> Notice:
+        """A part of a reason, in the words of the model's subject and of its data dictionary."""
+        return notice.about(self.origin.subject).titled(*self._titles_and_units)
+
+    @cached_property
+    def _titles_and_units(self) -> tuple[dict[str, str], dict[str, str]]:
+        columns = [*self.schema.columns, *self.schema.constants]
+        return (
+            {column.name: column.title for column in columns},
+            {column.name: column.unit for column in columns if column.unit},
+        )
 
     def recording(self, event: Event) -> Self:
         """A copy whose history ends with `event`."""

@@ -37,6 +37,6 @@ def in_words(model: FittedModel, moved: Floats) -> str:
     )
     strongest = [column for column in np.argsort(-np.abs(moved))[:3] if abs(moved[column]) >= _NOTICEABLE]
     named = ", ".join(
-        f"{model.schema.columns[column].name} ({ways[int(moved[column] > 0)]})" for column in strongest
+        f"{model.schema.columns[column].title} ({ways[int(moved[column] > 0)]})" for column in strongest
     )
     return f" Moved most by: {named}." if named else " No single measurement moved it much."

@@ -22,14 +22,14 @@ def without_varying_constants(cohort: Cohort) -> Cohort:
     return replace(cohort, schema=replace(cohort.schema, constants=constants), encoded=encoded)
 
 
-def with_local_categories(cohort: Cohort, cutoffs_by: str | None) -> Cohort:
+def with_local_categories(cohort: Cohort) -> Cohort:
     """Add each unseen category that enough local patients have. No alternative has an indicator for it."""
     encoded = cohort.encoded
     if encoded.faults is None:
         return cohort
     spellings = defaultdict(list)
     for number, cause in enumerate(encoded.causes):
-        if cause.code == "unseen" and cause.columns[0] != cutoffs_by and not says_unavailable(cause):
+        if cause.code == "unseen" and not says_unavailable(cause):
             spellings[cause.columns[0], folded(cause.values["cell"])].append(number)
     columns, values, faults = list(cohort.schema.columns), encoded.values.copy(), encoded.faults.copy()
     for (name, _), numbers in spellings.items():

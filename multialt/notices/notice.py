@@ -1,6 +1,6 @@
 """A notice: a code, with the columns, rows and values that it is about."""
 
-from collections.abc import Callable, Iterable, Sequence
+from collections.abc import Callable, Iterable, Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from typing import Any
 
@@ -46,6 +46,15 @@ class Notice:
         """The same notice, in the words for patients or for machines."""
         return self if subject == self.subject else replace(self, subject=subject)
 
+    def titled(self, titles: Mapping[str, str], units: Mapping[str, str]) -> "Notice":
+        """The same notice for a reader, with a data dictionary's labels for names, and its units."""
+        unit = units.get(self.columns[0]) if self.columns else None
+        return replace(
+            self,
+            columns=[titles.get(name, name) for name in self.columns],
+            values=self.values | ({"unit": f" {unit}"} if unit else {}),
+        )
+
     def __str__(self) -> str:
         return self._filled(self.wording.text)
 
@@ -67,6 +76,7 @@ class Notice:
             "rows": self.rows,
             "column": next(iter(self.columns), None),
             "row": next(iter(self.rows), None),
+            "unit": "",
         }
         values = {name: self._worded(name, value) for name, value in self.values.items()}
         return _PHRASING.vformat(in_words_of(self.subject, template), (), places | values)

@@ -3,8 +3,10 @@
 from multialt.notices.wording import Wording
 
 _TIGHTEST = "and there are {patients}. The tightest {option} that they support is {tightest:g}."
-_RANGE = "(the usual range is {low:.10g} to {high:.10g})"
-_SHIFTED = "{column} has shifted in this table (typically {here:round}, against {there:round} in training"
+_RANGE = "(the usual range is {low:.10g} to {high:.10g}{unit})"
+_SHIFTED = (
+    "{column} has shifted in this table (typically {here:round}, against {there:round}{unit} in training"
+)
 
 WORDINGS = {
     "text": Wording("{text}"),
@@ -30,9 +32,9 @@ WORDINGS = {
     ),
     # Why a patient cannot be judged. These are parts of a reason.
     "implausible": Wording(
-        "{column}: {value:.7g} is implausible " + _RANGE + ", so check the value and its units"
+        "{column}: {value:.7g}{unit} is implausible " + _RANGE + ", so check the value and its units"
     ),
-    "outside": Wording("{column}: {value:.7g} is well outside training " + _RANGE),
+    "outside": Wording("{column}: {value:.7g}{unit} is well outside training " + _RANGE),
     "no-longer-constant": Wording(
         "{column} was always {known:list} in training (if that does not matter, use --trust)",
         page="{column} was always {known:list} in training",

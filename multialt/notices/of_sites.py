@@ -12,6 +12,18 @@ WORDINGS = {
         "The model never learnt {new:list} in {column}. The adapted model accepts it, and has "
         "nothing to weigh it by. If it is another name for {known:list}, say so with --map and adapt again."
     ),
+    "local-subgroups": Wording(
+        "The model had no cut-offs for {new:list} in {column}, and now gets them. If it is another name for "
+        "{known:list}, say so with --map and adapt again."
+    ),
+    "adapted-before": Wording(
+        "The model was already adapted on about {share:.0%} of these patients, so its rates before adapting "
+        "again are not held out."
+    ),
+    "map-categories": Wording(
+        "If these categories are other spellings of the model's, complete this map, save it, and give it "
+        "with --map:\n\n{start}\n"
+    ),
     "local-units": Wording("{told}. Convert it with --map and adapt again, and fewer will be referred."),
     "local-shifts": Wording(
         "Unlike the model's own cohort, and now taken as they are here: {columns:list 10}."

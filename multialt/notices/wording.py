@@ -11,6 +11,8 @@ _MOST_QUOTED = 60
 class Wording(NamedTuple):
     """Templates for one code. They may name `column`, `columns`, `row`, `rows` and the notice's values.
 
+    `unit` may follow a number. It is empty unless the notice has been `titled`.
+
     Attributes
     ----------
     text : str

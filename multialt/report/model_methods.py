@@ -4,6 +4,7 @@ from collections import defaultdict
 from collections.abc import Iterator
 from typing import Any
 
+from multialt.config.sections import DEFAULT_RULE
 from multialt.errors import listed
 from multialt.evaluation.summary import Summary
 from multialt.report.voice import counted, title_of, titles_of, told
@@ -17,6 +18,7 @@ _SCALES = {
     "none": "left in their own units",
 }
 _RULES = {
+    DEFAULT_RULE: "a majority at held-out cut-offs of its own",
     "majority": "a plain majority of the classifiers' own predictions",
     "min-loss": "the least expected loss",
 }
@@ -31,6 +33,7 @@ def model_paragraphs(summary: Summary) -> list[Iterator[str]]:
 
 def _plain_model(summary: Summary) -> Iterator[str]:
     yield f"The model was {_classifiers(summary)}."
+    yield from _block_rules(summary["hierarchy"])
     yield from _columns(summary)
     yield _measurements(summary)
     scales = " or, by classifier, ".join(_SCALES[scale] for scale in summary["model"]["scales"])
@@ -63,6 +66,17 @@ def _members(nodes: list[dict[str, Any]]) -> str:
         for node in nodes
     ]
     return listed(names, _MOST_NAMED)
+
+
+def _block_rules(nodes: list[dict[str, Any]]) -> Iterator[str]:
+    for node in nodes:
+        yield from _block_rules(node["members"])
+        if node["rule"] is not None:
+            yield f"The block {node['name']} decided by {_rule(node['rule'])}, and passed up one vote."
+
+
+def _rule(name: str) -> str:
+    return _RULES.get(name, f"the rule '{name}'")
 
 
 def _measurements(summary: Summary) -> str:
@@ -108,7 +122,7 @@ def _plain_decisions(summary: Summary) -> Iterator[str]:
     model = summary["model"]
     is_one = len(summary["alternatives"]) == 1
     if model["max_missed"] is None:
-        rule = _RULES.get(model["rule"], f"the rule '{model['rule']}'")
+        rule = _rule(model["rule"])
         if is_one and model["rule"] == "majority":
             rule = "the classifier's own prediction"
         options = listed(
@@ -201,6 +215,7 @@ def _sequential_model(summary: Summary) -> Iterator[str]:
             f"happened for {number(paths['voted'])} of the patients.",
             classifiers=_classifiers(summary),
         )
+        yield from _block_rules(summary["hierarchy"])
         yield from _columns(summary)
     else:
         yield told(summary, "No patient's outcome rested on any other classifier.")

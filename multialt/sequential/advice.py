@@ -1,7 +1,7 @@
 """The advice on some rows, and its reasons in words."""
 
 import functools
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 
 import numpy as np
@@ -11,6 +11,7 @@ from multialt.model.diagnoses import not_ruled_out
 from multialt.model.judgement import Judgement
 from multialt.notices.subjects import in_words_of
 from multialt.rules.base import HEALTHY, NEEDS_EXAM
+from multialt.schema.schema import Column
 from multialt.sequential.bounds import Standing
 from multialt.sequential.policy import NO_TEST, Policy, Step
 
@@ -21,6 +22,7 @@ NOT_ASKED = "not-asked"
 class Advice(Judgement):
     """One step for some rows. `held` and `open` have the shape (n_rows, n_tests); `votes` asks the panels."""
 
+    tests: Sequence[Column]
     policy: Policy
     step: Step
     forced: Bools
@@ -77,7 +79,7 @@ class Advice(Judgement):
         else:
             text = f"{evidence} does not settle the case. " if count else "No result is in hand. "
             if test != NO_TEST:
-                text += f"Measure {self.policy.prices.names[test]} next, at a price of {price:.10g}."
+                text += f"Measure {self.tests[test].title} next, at a price of {price:.10g}."
             else:
                 text += f"No test {'that is left is likely to settle it' if more else 'is left to order'}."
         if forced:

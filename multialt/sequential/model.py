@@ -25,7 +25,7 @@ from multialt.rules.budgeted_majority import BudgetedMajority
 from multialt.schema.encoded import Encoded
 from multialt.schema.names import Names
 from multialt.sequential.advice import NOT_ASKED, Advice, between_bounds
-from multialt.sequential.bounds import HELD_OUT, Standing, TextbookBounds
+from multialt.sequential.bounds import HELD_OUT, Bounds, Standing, TextbookBounds
 from multialt.sequential.held_out import HeldOutPaths
 from multialt.sequential.policy import NO_TEST, Policy, Results
 from multialt.sequential.votes import likelihoods_of
@@ -159,15 +159,20 @@ class SequentialModel(FittedModel):
         self, encoded: Encoded, y: Ints, groups: Ints | None, prevalence: float | None = None
     ) -> Self:
         values = self.full.scorers.tamed(encoded.values)
-        full, _ = self.full.recalibrated(values, y, groups, prevalence)
+        full, _ = self.full.with_subgroups_of(self.schema).recalibrated(values, y, groups, prevalence)
         smaller = [
             panel.recalibrated(values[:, tests], y, groups, None)[0]
             for panel, tests in zip(self.smaller, self.policy.panels.tests, strict=False)
         ]
         sizes = np.bincount(y, patient_weights(groups, len(y)))
         policy = replace(
-            self.policy, shares=sizes / sizes.sum(), density=self.policy.density.recentred(values, y)
+            self.policy,
+            shares=sizes / sizes.sum(),
+            density=self.policy.density.recentred(values, y),
+            strata=full.strata,
         )
+        if len(full.strata.names) > len(self.policy.strata.names):
+            policy = replace(policy, bounds=Bounds.never(self.questions, len(full.strata.names)))
         held_out = HeldOutPaths.unseen(policy, values, Truth(y, groups, full.strata.names), self.rule.budget)
         for panel in [*smaller, full][: len(self.policy.panels.gains)]:
             held_out.add_vote(likelihoods_of(panel, panel.held_out_rows()[0]))
@@ -206,6 +211,7 @@ class SequentialModel(FittedModel):
             encoded,
             belief,
             *verdict,
+            tests=self.schema.columns,
             policy=self.policy,
             step=step,
             forced=forced,

@@ -107,9 +107,12 @@ class Distributions:
         """
         edges = np.hstack([self.edges + way * self.drifts[:, None] for way in (-1, 0, 1)])
         counts = np.zeros((len(edges), edges.shape[1] + 1))
+        unread = np.zeros(len(edges))
         rows = 0
         for encoded in blocks():
             counts += _counts(encoded.values, edges)
+            if encoded.faults is not None:
+                unread += encoded.unread.sum(axis=0)
             rows += len(encoded)
         if rows < FEWEST_ROWS:
             return []
@@ -129,8 +132,10 @@ class Distributions:
         ]
         if imputes:
             tolerance = self._tolerances(np.full(len(known), rows), mixture, 0 * known)
-            for column in np.flatnonzero((unusual_blanks > tolerance) & ~trusted & ~shifted).tolist():
-                shares = {"here": 1 - known[column] / rows, "there": 1 - self.overall_filled[column]}
+            filled = (known + unread) / rows  # a cell that cannot be read is no blank, and has its own guard
+            often_blank = self.filled.min(axis=1) - filled > tolerance
+            for column in np.flatnonzero(often_blank & ~trusted & ~shifted).tolist():
+                shares = {"here": 1 - filled[column], "there": 1 - self.overall_filled[column]}
                 found.append(
                     Shift(column, Notice.of("often-blank", [schema.columns[column].name], **shares), True)
                 )

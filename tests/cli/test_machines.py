@@ -26,6 +26,7 @@ def test_the_terminal_speaks_of_machines(tmp_path, monkeypatch):
         "adapt m new.csv --out m2",
         "evaluate old.csv --config c.yaml --out results",
         "validate m new.csv --out outside",
+        "plan old.csv --config c.yaml --folds 2 --out plan",
     ):
         result = CliRunner().invoke(main, command.split())
         assert result.exit_code == 0, result.output

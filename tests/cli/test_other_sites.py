@@ -3,6 +3,7 @@
 import json
 import re
 
+import pandas as pd
 import pytest
 from click.testing import CliRunner
 
@@ -72,3 +73,25 @@ def test_an_evaluation_is_recorded_only_in_the_model_that_it_measured(folder):
     run(f"{evaluate} --record second.csv", status=2)
     assert (folder / "first.multialt").read_bytes() == original
     assert (folder / "second.csv").read_text().startswith("age")
+
+
+@pytest.mark.parametrize(
+    "command",
+    ["diagnose first.multialt coded.csv --out d.csv", "validate first.multialt coded.csv --out check"],
+)
+def test_categories_spelt_otherwise_get_a_map_to_complete(folder, command):
+    table = pd.read_csv("second.csv")
+    table.assign(sex=table["sex"].str[0].str.upper()).to_csv("coded.csv", index=False)
+    said = CliRunner().invoke(main, command.split()).stderr
+    assert "blank in" not in said
+    start = re.search(r"^columns:\n(  .*\n)+", said, re.MULTILINE)[0]
+    assert "# female, male," in start
+    (folder / "map.yaml").write_text(start.replace("M: CATEGORY", "M: male").replace("CATEGORY", "female"))
+    assert "CATEGORY" not in run(f"{command} --map map.yaml")
+    mapped = run("diagnose first.multialt coded.csv --map map.yaml")
+    assert mapped == run("diagnose first.multialt second.csv")
+
+
+def test_adapting_again_on_the_same_patients_says_that_the_first_rates_are_not_held_out(folder):
+    assert "not held out" not in run("adapt first.multialt second.csv --out local.multialt")
+    assert "not held out" in run("adapt local.multialt second.csv --out again.multialt")

@@ -205,3 +205,33 @@ def test_a_model_of_format_1_can_be_adapted(name, tmp_path):
     local.save(tmp_path / "local")
     assert not any("0.1" in warning for warning in multialt.load(tmp_path / "local").warnings_)
     assert {"healthy", "sick"} <= set(local.diagnose(cohort)["outcome"])
+
+
+def test_the_range_of_a_column_that_no_alternative_sees_is_no_obstacle():
+    first = site([150, 150], 0, shifted=False)
+    voters = [{"kind": "lda", "features": ["x0"]}]
+    ranges = {"x0": (-9, 9), "x1": (-9, 9)}
+    model = fitted(first.drop(columns="state"), first["state"], voters, healthy=0, ranges=ranges)
+    local = multialt.adapt(model, site([80, 80], 2)[["x0", "state"]], "state")
+    assert local.model_.guard.plausible.tolist() == [[-9], [9]]
+
+
+@pytest.mark.parametrize("costs", [None, {"x0": 1, "x1": 2, "x2": 3, "x3": 4, "ward": 0}])
+def test_a_new_ward_gets_cut_offs_of_its_own(costs, tmp_path):
+    first = site([200, 200], 0, shifted=False).assign(ward=["A", "B"] * 200)
+    options = {"alternatives": QUICK, "healthy": 0, "cutoffs_by": "ward"}
+    model = SequentialDiagnosis(costs=costs, **options) if costs else multialt.DiagnosticEnsemble(**options)
+    model.fit(first.drop(columns="state"), first["state"])
+    multialt.adapt(model, site([300, 300], 2).assign(ward="C"), "state").save(tmp_path / "local")
+    local = multialt.load(tmp_path / "local")
+    new = site([1000, 1000], 1)
+    missed, false_alarms, referred = rates(local, new.assign(ward="C"))
+    assert max(missed, false_alarms) < 0.07
+    assert referred < 0.4
+    assert rates(local, new.assign(ward="A"))[2] == 1  # no local patient supports a cut-off there
+
+
+def test_a_column_of_unreadable_cells_is_not_called_blank(model):
+    with pytest.warns(UserWarning, match="no longer expected") as caught:
+        multialt.adapt(model, site([80, 80], 2).assign(x2="see note"), "state")
+    assert "Blank for every local patient, and no longer expected: x3." in [str(w.message) for w in caught]

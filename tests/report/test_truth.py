@@ -53,7 +53,12 @@ def said(result):
         (
             {"alternatives": ["lda", {"name": "b", "alternatives": ["bayes", {"kind": "knn", "weight": 3}]}]},
             ["the block b of", "preset weights"],
-            ["equal"],
+            ["equal", "passed up"],
+        ),
+        (
+            {"alternatives": ["lda", {"name": "b", "rule": "majority", "alternatives": ["bayes", "knn"]}]},
+            ["The block b decided by a plain majority", "passed up one vote", "Cut-offs were set"],
+            ["no error budget"],
         ),
         ({"rule": "majority"}, ["a plain majority", "no error budget"], ["Cut-offs", "Clopper", "None"]),
         ({"rule": "min-loss"}, ["least expected loss (miss = 20"], ["Cut-offs"]),
