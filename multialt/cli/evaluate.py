@@ -50,6 +50,7 @@ def run_evaluation(
     from multialt.api import evaluate_cohort
     from multialt.cli import console
     from multialt.cli.results import record_and_show, write_and_show
+    from multialt.evaluation.records import check_recordable
     from multialt.report.result import check_folder
     from multialt.store.model_file import open_model
 
@@ -58,6 +59,8 @@ def run_evaluation(
     if record is not None and record.exists():
         open_model(record)  # anything else is refused before the work
     cohort = config.read_cohort()
+    if record is not None:
+        check_recordable(cohort, config)
     console.show_reading(cohort, config.data.subject)
     with console.progress_bar("Fitting and testing") as progress:
         result = evaluate_cohort(config, cohort, inputs, jobs, scheduler, progress)

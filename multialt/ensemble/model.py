@@ -23,6 +23,7 @@ from multialt.rules.base import Decision, Rule
 from multialt.rules.budget import Budget
 from multialt.rules.budgeted_majority import BudgetedMajority
 from multialt.schema.encoded import Encoded
+from multialt.schema.labels import match_label
 from multialt.trust.guard import Guard
 from multialt.trust.review import Ground, Review
 
@@ -38,6 +39,7 @@ class EnsembleModel(FittedModel):
     @classmethod
     def fit(cls, cohort: Cohort, config: Config, progress: Progress | None = None) -> Self:
         cohort.check_classes()
+        _refuse_cutoffs_by_left_out(cohort, config.decision.cutoffs_by)
         questions = ask(cohort, config.data.healthy_class, config.data.differential)
         guard = Guard.fit(cohort, cohort.y, questions.healthy, config.data.ranges)
         panel, notices = Panel.fit(cohort, questions, guard.plausible, config, progress)
@@ -130,6 +132,18 @@ class EnsembleModel(FittedModel):
         verdict = review.verdict(self.panel.ruling(ballot), ballot.probabilities)
         belief = Belief(ballot.evidence, ballot.probabilities)
         return VoteJudgement(self.questions, review.encoded, belief, *verdict, ballot, self.rule)
+
+
+def _refuse_cutoffs_by_left_out(cohort: Cohort, cutoffs_by: str | None) -> None:
+    """Evaluation takes the site for `cutoffs_by`, so its settings may well be given to a fit."""
+    if cutoffs_by is None or cutoffs_by in cohort.schema.names:
+        return
+    if (place := match_label(cutoffs_by, cohort.left_out)) is not None:
+        raise ConfigError(
+            f"cutoffs_by: '{cutoffs_by}' is left out ({list(cohort.left_out.values())[place]}). For a site, "
+            "fit without cutoffs_by and run 'multialt adapt' at each one. To keep the column, give it the "
+            "role 'categorical' under 'columns'."
+        )
 
 
 def fit_plain(cohort: Cohort, config: Config, progress: Progress | None = None) -> EnsembleModel:

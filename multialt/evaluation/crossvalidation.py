@@ -219,10 +219,14 @@ def planned_folds(
     return "cross-validation", drawn_folds(cohort, questions, sides, config)
 
 
+def has_cutoffs_by_site(cohort: Cohort, config: Config) -> bool:
+    cutoffs_by, site = config.decision.cutoffs_by, site_column(cohort)
+    return cutoffs_by is not None and site is not None and match_label(cutoffs_by, [site]) is not None
+
+
 def adapts_to_sites(cohort: Cohort, config: Config, budget: Budget | None) -> bool:
     """Whether `cutoffs_by` names the site. A site that is held out can only get its cut-offs by adapting."""
-    cutoffs_by, site = config.decision.cutoffs_by, site_column(cohort)
-    if cutoffs_by is None or site is None or match_label(cutoffs_by, [site]) is None:
+    if not has_cutoffs_by_site(cohort, config):
         return False
     if budget is None or cohort.order is not None:
         raise ConfigError("cutoffs_by on the site needs a rule with a budget, and no --time. Leave one out.")

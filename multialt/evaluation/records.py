@@ -7,7 +7,10 @@ from typing import Any
 
 import numpy as np
 
-from multialt.errors import OutputError
+from multialt.cohort.cohort import Cohort
+from multialt.config.settings import Config
+from multialt.errors import ConfigError, OutputError
+from multialt.evaluation.crossvalidation import has_cutoffs_by_site
 from multialt.evaluation.outcomes import BROKEN
 from multialt.files import PathLike
 from multialt.model.fitted import FittedModel
@@ -31,6 +34,15 @@ def recorded_rates(
         for rate in _RATES
         if (measure := measures.get(rate)) and measure["value"] is not None
     ]
+
+
+def check_recordable(cohort: Cohort, config: Config) -> None:
+    """Refuse an evaluation whose rates are not those of the model that it would save."""
+    if has_cutoffs_by_site(cohort, config):
+        raise ConfigError(
+            "With cutoffs_by on the site, the rates are those of a model adapted to each site, so no single "
+            "model can record them. Leave out --record. 'multialt adapt' records each site's own."
+        )
 
 
 def record_holder(saved: SavedModel, path: PathLike) -> SavedModel:

@@ -137,6 +137,9 @@ class Adaptation:
             notices.append(Notice.of("local-shifts", moved))
         if never := np.array(local.schema.names)[local.encoded.blank.all(axis=0)].tolist():
             notices.append(Notice.of("never-measured", never))
+        still = {column.name for column in local.schema.constants}
+        if varying := [column.name for column in original.schema.constants if column.name not in still]:
+            notices.append(Notice.of("varies-here", varying))
         marks = original.origin.local
         if marks is not None and (share := _share_known(marks, self.cohort)) > _MOST_KNOWN:
             notices.append(Notice.of("adapted-before", share=share))

@@ -16,6 +16,10 @@ WORDINGS = {
         "The model had no cut-offs for {new:list} in {column}, and now gets them. If it is another name for "
         "{known:list}, say so with --map and adapt again."
     ),
+    "varies-here": Wording(
+        "Constant in the model's own cohort but not here, so the adapted model neither weighs nor guards "
+        "it: {columns:list 10}. If it bears on the diagnosis, fit a new model on the local patients."
+    ),
     "adapted-before": Wording(
         "The model was already adapted on about {share:.0%} of these patients, so its rates before adapting "
         "again are not held out."

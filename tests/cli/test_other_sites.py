@@ -95,3 +95,13 @@ def test_categories_spelt_otherwise_get_a_map_to_complete(folder, command):
 def test_adapting_again_on_the_same_patients_says_that_the_first_rates_are_not_held_out(folder):
     assert "not held out" not in run("adapt first.multialt second.csv --out local.multialt")
     assert "not held out" in run("adapt local.multialt second.csv --out again.multialt")
+
+
+def test_cutoffs_by_site_are_for_evaluation_alone(folder):
+    """The saved model would have pooled cut-offs, beside the rates of models adapted to each site."""
+    pd.read_csv("second.csv").assign(site=["north", "south"] * 200).to_csv("both.csv", index=False)
+    (folder / "c.yaml").write_text("decision: {cutoffs_by: site}")
+    options = "both.csv --target state --healthy well --site site --config c.yaml"
+    assert "no single model" in run(f"evaluate {options} --record m --out results", status=2)
+    assert "'multialt adapt' at each" in run(f"fit {options} --out m", status=2)
+    assert not (folder / "m").exists()

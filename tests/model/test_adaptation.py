@@ -235,3 +235,10 @@ def test_a_column_of_unreadable_cells_is_not_called_blank(model):
     with pytest.warns(UserWarning, match="no longer expected") as caught:
         multialt.adapt(model, site([80, 80], 2).assign(x2="see note"), "state")
     assert "Blank for every local patient, and no longer expected: x3." in [str(w.message) for w in caught]
+
+
+def test_a_constant_that_is_no_longer_guarded_is_named():
+    first = site([150, 150], 0, shifted=False).assign(alarm=0)
+    model = fitted(first.drop(columns="state"), first["state"], healthy=0)
+    with pytest.warns(UserWarning, match="neither weighs nor guards it: alarm"):
+        multialt.adapt(model, site([80, 80], 2).assign(alarm=[0, 1] * 80), "state")
