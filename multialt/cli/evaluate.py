@@ -5,7 +5,7 @@ from typing import TYPE_CHECKING, Any
 
 import click
 
-from multialt.cli.options import OUTPUT_FOLDER, configure, learning_options, record_option
+from multialt.cli.options import OUTPUT_FOLDER, configure, jobs_option, learning_options, record_option
 
 if TYPE_CHECKING:
     from multialt.config.settings import Config
@@ -23,7 +23,7 @@ compare_option = click.option(
 @click.option("--folds", type=click.IntRange(2), metavar="N", help="Folds of the cross-validation.  [5]")
 @click.option("--repeats", type=click.IntRange(1), metavar="N", help="How often the folds are drawn.  [1]")
 @click.option("--seed", type=click.IntRange(0), metavar="N", help="Seeds the folds.  [0]")
-@click.option("--jobs", type=click.IntRange(1), metavar="N", help="Threads. By default, one for each core.")
+@jobs_option
 @click.option("--scheduler", metavar="ADDRESS", help="Run the folds on this Dask scheduler's workers.")
 @click.option("--out", type=OUTPUT_FOLDER, required=True, metavar="DIR", help="The folder for the results.")
 def evaluate(

@@ -39,6 +39,9 @@ record_option = click.option(
     metavar="MODEL",
     help="Save the model here, with these results in its record.",
 )
+jobs_option = click.option(
+    "--jobs", type=click.IntRange(1), metavar="N", help="Threads. By default, one for each core."
+)
 force_option = click.option("--force", is_flag=True, help="Replace --out even if multialt did not write it.")
 file_options = _together(
     click.option("--sheet", metavar="NAME", help="The sheet of a workbook."),

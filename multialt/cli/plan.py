@@ -5,7 +5,7 @@ from typing import TYPE_CHECKING, Any
 
 import click
 
-from multialt.cli.options import OUTPUT_FOLDER, configure, learning_options
+from multialt.cli.options import OUTPUT_FOLDER, configure, jobs_option, learning_options
 
 if TYPE_CHECKING:
     from multialt.cohort.cohort import Cohort
@@ -17,7 +17,7 @@ if TYPE_CHECKING:
 @click.option("--folds", type=click.IntRange(2), metavar="N", help="Folds for each panel.  [5]")
 @click.option("--repeats", type=click.IntRange(1), metavar="N", help="More give a steadier answer.  [1]")
 @click.option("--seed", type=click.IntRange(0), metavar="N", help="Seeds the folds and the shares.  [0]")
-@click.option("--jobs", type=click.IntRange(1), metavar="N", help="Threads. By default, one for each core.")
+@jobs_option
 @click.option("--scheduler", metavar="ADDRESS", help="Fit the models on this Dask scheduler's workers.")
 @click.option("--out", type=OUTPUT_FOLDER, required=True, metavar="DIR", help="The folder for the plan.")
 def plan(

@@ -68,12 +68,7 @@ def plan(
     361
     """
     cohort = with_names(cohort)
-    settings = load_config(config).overridden(**options)
-    if isinstance(cohort, pd.DataFrame):
-        settings.data.path = None  # so that the page and the YAML name no file that was not read
-        settings.data.model_fields_set.discard("path")
-    else:
-        settings = settings.overridden(path=cohort)
+    settings = load_config(config).overridden(**options).naming(cohort)
     inputs = [*settings.files(), None if isinstance(config, Config | Mapping) else config]
     if out is not None:
         check_plan_folder(out, inputs)
