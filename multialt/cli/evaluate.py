@@ -5,7 +5,7 @@ from typing import TYPE_CHECKING, Any
 
 import click
 
-from multialt.cli.options import OUTPUT_FOLDER, configure, learning_options, record_option
+from multialt.cli.options import OUTPUT_FOLDER, configure, jobs_option, learning_options, record_option
 
 if TYPE_CHECKING:
     from multialt.config.settings import Config
@@ -23,7 +23,7 @@ compare_option = click.option(
 @click.option("--folds", type=click.IntRange(2), metavar="N", help="Folds of the cross-validation.  [5]")
 @click.option("--repeats", type=click.IntRange(1), metavar="N", help="How often the folds are drawn.  [1]")
 @click.option("--seed", type=click.IntRange(0), metavar="N", help="Seeds the folds.  [0]")
-@click.option("--jobs", type=click.IntRange(1), metavar="N", help="Threads. By default, one for each core.")
+@jobs_option
 @click.option("--scheduler", metavar="ADDRESS", help="Run the folds on this Dask scheduler's workers.")
 @click.option("--out", type=OUTPUT_FOLDER, required=True, metavar="DIR", help="The folder for the results.")
 def evaluate(
@@ -50,6 +50,7 @@ def run_evaluation(
     from multialt.api import evaluate_cohort
     from multialt.cli import console
     from multialt.cli.results import record_and_show, write_and_show
+    from multialt.evaluation.records import check_recordable
     from multialt.report.result import check_folder
     from multialt.store.model_file import open_model
 
@@ -58,6 +59,8 @@ def run_evaluation(
     if record is not None and record.exists():
         open_model(record)  # anything else is refused before the work
     cohort = config.read_cohort()
+    if record is not None:
+        check_recordable(cohort, config)
     console.show_reading(cohort, config.data.subject)
     with console.progress_bar("Fitting and testing") as progress:
         result = evaluate_cohort(config, cohort, inputs, jobs, scheduler, progress)
