@@ -6,7 +6,7 @@ from pathlib import Path
 
 import click
 
-from multialt.cli.options import INPUT
+from multialt.cli.options import INPUT, map_option
 from multialt.errors import ConfigError, import_extra
 
 
@@ -21,7 +21,8 @@ from multialt.errors import ConfigError, import_extra
 @click.option(
     "--token-file", type=INPUT, help="Holds the token that clients must show. Or set MULTIALT_TOKEN."
 )
-def serve(model_file: Path, port: int, host: str, token_file: Path | None) -> None:
+@map_option
+def serve(model_file: Path, port: int, host: str, token_file: Path | None, map_file: Path | None) -> None:
     """Serve a saved model as a page and a JSON API."""
     for module in ("starlette", "uvicorn"):
         import_extra(module, "serve")
@@ -31,13 +32,17 @@ def serve(model_file: Path, port: int, host: str, token_file: Path | None) -> No
 
     access = Access(host, _token(token_file))
     with server.listen(host, port) as listener, contextlib.suppress(KeyboardInterrupt):
+        from multialt.config.map_file import load_map
+        from multialt.model import history
         from multialt.store.model_file import open_model
         from multialt.web.app import create_app
 
         model = open_model(model_file).model
-        app = create_app(model, model_file.stem, access)
+        others = [model.origin.target, model.origin.id]
+        site_map = None if map_file is None else load_map(map_file, model.schema, model.classes, others)
+        app = create_app(model, model_file.stem, access, site_map)
         console.warn_of_broken_plugins()
-        for warning in model.warnings:
+        for warning in [*model.warnings, *history.broken(model)]:
             console.warn(warning)
         if not is_loopback(host):
             console.warn(

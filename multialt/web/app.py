@@ -7,6 +7,7 @@ import math
 import tempfile
 import traceback
 from collections.abc import AsyncIterator, Callable, Iterator
+from functools import partial
 from importlib import resources
 from pathlib import Path
 from typing import Any
@@ -22,8 +23,9 @@ from starlette.responses import Response
 from starlette.routing import Route
 from starlette.types import ASGIApp, Message, Receive, Scope, Send
 
+from multialt.cohort.site_map import SiteMap
 from multialt.errors import CohortError, ConfigError, MultialtError
-from multialt.model.files import Asking
+from multialt.model.files import Asking, absent_tests
 from multialt.model.fitted import FittedModel
 from multialt.notices import on_page
 from multialt.tables.table import Request as Reading
@@ -32,7 +34,8 @@ from multialt.web.access import SAFE_HEADERS, Access
 from multialt.web.description import describe
 from multialt.web.limits import Refusal
 from multialt.web.options import FORMATS, READING, read_options
-from multialt.web.uploads import diagnose_upload
+from multialt.web.site import Site
+from multialt.web.uploads import diagnose_upload, explain_upload
 
 Answer = Callable[[FittedModel, bytes, Asking], bytes]
 
@@ -42,20 +45,24 @@ _WORKERS = 2
 _log = logging.getLogger(__name__)
 
 
-def create_app(model: FittedModel, name: str, access: Access) -> Starlette:
-    """The page and the API for a fitted model, which the page calls `name`."""
-    service, page = _Service(model), _page_routes()
+def create_app(model: FittedModel, name: str, access: Access, map: SiteMap | None = None) -> Starlette:
+    """The page and the API for a fitted model, which the page calls `name`, in a site's own terms."""
+    site = Site(model, map)
+    described = describe(model, name, site)
+    service = _Service(model, site)
+    page = _page_routes()
     routes = [
         Route("/diagnose", service.diagnose, methods=["POST"]),
         Route("/diagnose/file", service.diagnose_file, methods=["POST"]),
         Route("/explain", service.explain, methods=["POST"]),
-        _fixed("/model", answers.as_json(describe(model, name)), "application/json"),
+        Route("/explain/file", service.explain_file, methods=["POST"]),
+        _fixed("/model", answers.as_json(described), "application/json"),
         _fixed("/health", answers.as_json({"status": "ok"}), "application/json"),
         *page,
     ]
     app = Starlette(
         routes=routes,
-        middleware=[Middleware(_Gate, access, {route.path for route in page})],
+        middleware=[Middleware(_Gate, access, {route.path for route in page}, described["edition"])],
         exception_handlers={HTTPException: _no_such_route},
     )
     app.router.redirect_slashes = False
@@ -65,8 +72,9 @@ def create_app(model: FittedModel, name: str, access: Access) -> Starlette:
 class _Service:
     """Small requests share a thread. Large ones get processes, or they would hold the interpreter's lock."""
 
-    def __init__(self, model: FittedModel) -> None:
+    def __init__(self, model: FittedModel, site: Site) -> None:
         self._model = model
+        self._site = site
         self._exam_options = ["unavailable"] if model.orders_exams else []
         self._large = 0
         self._thread, self._processes = anyio.CapacityLimiter(1), anyio.CapacityLimiter(_WORKERS)
@@ -79,27 +87,35 @@ class _Service:
 
     async def diagnose_file(self, request: Request) -> Response:
         options = read_options(request.query_params, *self._exam_options, *READING, "format")
+        suffix = options.pop("format", "csv")
+        download = await self._answer_file(request, options, partial(diagnose_upload, suffix=suffix))
+        headers = {
+            "content-disposition": f'attachment; filename="diagnoses.{suffix}"',
+            "multialt-summary": download.summary,
+        }
+        return Response(download.content, headers=headers, media_type=FORMATS[suffix])
+
+    async def explain_file(self, request: Request) -> Response:
+        options = read_options(request.query_params, *self._exam_options, *READING)
+        content = await self._answer_file(request, options, explain_upload)
+        return Response(content, media_type="application/json")
+
+    async def _answer_file(self, request: Request, options: dict[str, Any], work: Callable[..., Any]) -> Any:
         if request.headers.get("content-type", "").lower().startswith("multipart/"):
             raise Refusal("Send the file itself as the body, not a form: curl --data-binary @FILE.", 415)
-        suffix = options.pop("format", "csv")
-        reading = Reading(**{name: options.pop(name) for name in READING if name in options}, name="the file")
+        asking = self._asking(options)
+        given = {name: options[name] for name in READING if name in options}
+        reading = Reading(**given, needed=[asking.id] if asking.id else [], name="the file")
         with self._room(), tempfile.TemporaryDirectory(prefix="multialt-") as folder:
             upload = Path(folder, "upload")
             upload.touch(mode=0o600)
             with upload.open("wb") as stream:
                 async for chunk in _body(request, limits.FILE_MEGABYTES):
                     stream.write(chunk)
-            download = await self._in_process(
-                request, diagnose_upload, self._model, upload, suffix, reading, Asking(**options)
-            )
-        headers = {
-            "content-disposition": f'attachment; filename="diagnoses.{suffix}"',
-            "multialt-summary": answers.as_json(download.summary).decode(),
-        }
-        return Response(download.content, headers=headers, media_type=FORMATS[suffix])
+            return await self._in_process(request, work, self._model, upload, reading, asking)
 
     async def _answer(self, request: Request, answer: Answer) -> Response:
-        asking = Asking(**read_options(request.query_params, *self._exam_options))
+        asking = self._asking(read_options(request.query_params, *self._exam_options))
         model = self._model
         body = b"".join([chunk async for chunk in _body(request, limits.JSON_MEGABYTES)])
         patients = body.count(b"{") if len(body) <= _SMALL_BYTES else math.inf
@@ -111,6 +127,18 @@ class _Service:
             with self._room():
                 content = await self._in_process(request, answer, model, body, asking)
         return Response(content, media_type="application/json")
+
+    def _asking(self, options: dict[str, Any]) -> Asking:
+        """A request's options in the model's names. A test that the site does not do is never advised."""
+        site = self._site
+        absent = absent_tests(self._model, site.map)
+        return Asking(
+            id=options.get("id"),
+            explain=options.get("explain", False),
+            unavailable=[*site.model_names(options.get("unavailable", ())), *absent],
+            trust=site.model_names(options.get("trust", ())),
+            map=site.map,
+        )
 
     async def _in_process(self, request: Request, work: Callable[..., Any], *arguments: Any) -> Any:
         """Work on a request whose body has been read. The worker is killed if the client leaves."""
@@ -137,8 +165,11 @@ class _Service:
 class _Gate:
     """Check every request, put the safe headers on every reply, and let no error reach a log."""
 
-    def __init__(self, app: ASGIApp, access: Access, open_paths: set[str]) -> None:
-        self._app, self._access, self._open_paths = app, access, open_paths
+    def __init__(self, app: ASGIApp, access: Access, open_paths: set[str], edition: str) -> None:
+        self._app = app
+        self._access = access
+        self._open_paths = open_paths
+        self._edition = edition
 
     async def __call__(self, scope: Scope, receive: Receive, send: Send) -> None:
         if scope["type"] != "http":
@@ -154,6 +185,8 @@ class _Gate:
             self._access.check_site(headers)
             if scope["path"] not in self._open_paths:
                 self._access.check_token(headers)
+            if headers.get("multialt-edition", self._edition) != self._edition:
+                raise Refusal("The server now has another model. Reload the page, or GET /model again.", 409)
             await self._app(scope, receive, send_safely)
         except ClientDisconnect:
             pass
@@ -199,7 +232,7 @@ def _refuse(refusal: Refusal, headers: Any = None) -> Response:
 
 
 async def _no_such_route(request: Request, error: Any) -> Response:
-    routes = "GET /, /model and /health, and POST /diagnose, /diagnose/file and /explain"
+    routes = "GET /, /model and /health, and POST /diagnose, /diagnose/file, /explain and /explain/file"
     return _refuse(Refusal(f"{error.detail}. This server has {routes}.", error.status_code), error.headers)
 
 

@@ -9,6 +9,7 @@ import numpy as np
 
 from multialt.cohort.patients import Patients
 from multialt.errors import choices, listed
+from multialt.model.files import Asking
 from multialt.model.fitted import FittedModel
 from multialt.schema.cells import quoted
 from multialt.schema.encoded import Encoded, says_unavailable
@@ -16,6 +17,7 @@ from multialt.schema.names import Names
 from multialt.schema.raw import RawTable
 from multialt.web import limits
 from multialt.web.limits import Refusal
+from multialt.web.site import Site
 
 
 class Fields(tuple[tuple[str, Any], ...]):
@@ -45,17 +47,19 @@ def parse(body: bytes) -> list[Fields]:
 class Form:
     """The fields that a model takes. Keys are matched as a file's columns are, and none is ignored."""
 
-    def __init__(self, model: FittedModel, id: str | None) -> None:
+    def __init__(self, model: FittedModel, asking: Asking) -> None:
         self.schema = model.schema
         self.seen = model.guard.seen
-        self.id = id or model.origin.id
-        self.names = model.schema.names
-        self.inputs = len(self.names)
+        self.site = Site(model, asking.map)
+        self.id = asking.id or model.origin.id
         self.is_sequential = model.orders_exams
-        self.takes_id = self.id is not None and self.id not in self.names
-        if self.takes_id:
-            self.names.append(str(self.id))
-        self.names += [constant.name for constant in model.schema.constants]
+        self._columns: dict[str, list[int]] = {}  # a map may read several of the model's from one field
+        for place, name in enumerate(model.schema.names):
+            if name not in self.site.absent:
+                self._columns.setdefault(self.site.name_of(name), []).append(place)
+        self.inputs = len(self._columns)
+        optional = [constant.name for constant in model.schema.constants] + ([self.id] if self.id else [])
+        self.names = list(dict.fromkeys([*self._columns, *map(self.site.name_of, optional)]))
         self._exact = {name: place for place, name in enumerate(self.names)}
 
     def read(self, patients: list[Fields]) -> Patients:
@@ -77,11 +81,23 @@ class Form:
         table = RawTable(
             [self.names[place] for place in given], [cells[:, place] for place in given], rows, mark=None
         )
-        read = Patients.of(table, self.schema, self.id)
-        self._check_numbers(read.encoded)
-        return read
+        return Patients.of(table, self.schema, self.id, map=self.site.map)
 
-    def places(self, keys: Iterable[str], row: int) -> list[int]:
+    def unreadable(self, encoded: Encoded) -> Refusal | None:
+        """The refusal of the first text that should have been a number, if there is one."""
+        for row, causes in encoded.doubts().items():
+            for cause in causes:
+                if cause.code != "unseen" and not (self.is_sequential and says_unavailable(cause)):
+                    told = self.site.of_file(cause)
+                    return _fault(row, told.columns[0], f"{told}. Write a plain number.")
+        return None
+
+    def columns_of(self, patient: Fields) -> list[int]:
+        """The places of the model's columns, in the order of a patient's keys."""
+        fields = self._places([key for key, _ in patient], 0)
+        return [place for field in fields for place in self._columns.get(self.names[field], ())]
+
+    def _places(self, keys: Iterable[str], row: int) -> list[int]:
         """Find each key among the fields."""
         forgiving, places = None, []
         for key in keys:
@@ -90,7 +106,7 @@ class Form:
                 forgiving = forgiving or Names(self.names)
                 place = forgiving.find(key)
             if place is None:
-                hint = "" if self.takes_id else " If it names the patient, add ?id=NAME to the address."
+                hint = "" if self.id else " If it names the patient, add ?id=NAME to the address."
                 raise _fault(
                     row, key, f"{quoted(key)} is not a field. {choices(key[:200], self.names)}{hint}"
                 )
@@ -98,7 +114,7 @@ class Form:
         return places
 
     def _layout(self, keys: tuple[str, ...], row: int) -> list[int]:
-        places = self.places(keys, row)
+        places = self._places(keys, row)
         counts = np.bincount(np.array(places, dtype=np.intp), minlength=len(self.names))
         if counts.max() > 1:
             name = self.names[counts.argmax()]
@@ -125,14 +141,10 @@ class Form:
         raise _fault(row, self.names[place], f"{quoted(self.names[place])} {problem}.")
 
     def _is_quantity(self, place: int) -> bool:
-        is_numeric = place < self.inputs and self.schema.columns[place].categories is None
-        return is_numeric and self.seen[:, place].tolist() != [0, 1]
-
-    def _check_numbers(self, encoded: Encoded) -> None:
-        for row, causes in encoded.doubts().items():
-            for cause in causes:
-                if cause.code != "unseen" and not (self.is_sequential and says_unavailable(cause)):
-                    raise _fault(row, cause.columns[0], f"{cause}. Write a plain number.")
+        return any(
+            self.schema.columns[column].categories is None and self.seen[:, column].tolist() != [0, 1]
+            for column in self._columns.get(self.names[place], ())
+        )
 
 
 def _fault(row: int, field: str, message: str) -> Refusal:

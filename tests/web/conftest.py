@@ -1,16 +1,18 @@
 import csv
 import io
 import threading
-from contextlib import ExitStack, contextmanager
+from contextlib import ExitStack
 
 import numpy as np
 import pandas as pd
 import pytest
+from anyio import to_process, to_thread
 from click.testing import CliRunner
 from starlette.testclient import TestClient
 
 from multialt import DiagnosticEnsemble, SequentialDiagnosis, load
 from multialt.cli import main
+from multialt.config.map_file import load_map
 from multialt.web import server
 from multialt.web.access import Access
 from multialt.web.app import create_app
@@ -66,19 +68,60 @@ def sequential(sequential_file):
     return load(sequential_file)
 
 
+@pytest.fixture(scope="session")
+def kinds(ward):
+    """The ward's measurements, and three classes."""
+    disease = np.where(ward["glucose"] > 6.7, "sweet", "plain")
+    return ward.iloc[:, 1:-1], ward["state"].where(ward["state"] == "well", disease)
+
+
+@pytest.fixture(scope="session")
+def one_ward(ward):
+    """A model whose cohort had nobody who was pregnant."""
+    X = ward.iloc[:, 1:-1].assign(pregnant="no")
+    return DiagnosticEnsemble(["lda"], healthy="well").fit(X, ward["state"])
+
+
+@pytest.fixture(scope="session")
+def labelled(model_file):
+    """The model, with a label, a unit and a code for a blank in its glucose."""
+    model = load(model_file)
+    glucose = model.model_.schema.columns[2]
+    glucose.label = "Fasting glucose"
+    glucose.unit = "mmol/l"
+    glucose.missing = [0]
+    return model
+
+
 @pytest.fixture
 def patient():
     return {"age": 61, "pain": "sharp", "glucose": 7.4, "marker": 31.5}
+
+
+def _app(model, access, map):
+    fitted = model.model_
+    site_map = map and load_map(map, fitted.schema, fitted.classes, [fitted.origin.id])
+    return create_app(fitted, "ward", access, site_map)
+
+
+@pytest.fixture(scope="session")
+def abroad():
+    """The map of a site that measures no age, has glucose in mg/dL, and has its own names and codes."""
+    columns = {
+        "id": {"from": "bed"},
+        "age": "absent",
+        "pain": {"from": "dolor", "values": {"D": "dull", "S": "sharp"}},
+        "glucose": {"from": "GLU", "factor": 1 / 18, "missing": [999]},
+    }
+    return {"columns": columns}
 
 
 @pytest.fixture(scope="session")
 def client_of():
     """Make an in-process client. It opens no socket, whatever address the application is told."""
 
-    def make(model, access=None):
-        return TestClient(
-            create_app(model.model_, "ward", access or Access()), base_url="http://127.0.0.1:8000"
-        )
+    def make(model, access=None, map=None):
+        return TestClient(_app(model, access or Access(), map), base_url="http://127.0.0.1:8000")
 
     return make
 
@@ -101,24 +144,51 @@ def command_line():
     return diagnose
 
 
-@contextmanager
-def _running(app):
-    with server.listen("127.0.0.1", 0) as listener:
-        running = server.quiet_server(app)
-        thread = threading.Thread(target=running.run, args=([listener],))
+class Served:
+    """A server on the loopback that can be stopped, and started again at the same address."""
+
+    def __init__(self):
+        self._port = 0
+        self._running = ExitStack()
+
+    def __call__(self, model, token=None, map=None):
+        self.stop()
+        listener = self._running.enter_context(server.listen("127.0.0.1", self._port))
+        self._port = listener.getsockname()[1]
         url = server.url_of(listener)
+        running = server.quiet_server(_app(model, Access(token=token), map))
+        thread = threading.Thread(target=running.run, args=([listener],))
         thread.start()
-        try:
-            yield url
-        finally:
-            running.should_exit = True
-            thread.join()
+        self._running.callback(thread.join)
+        self._running.callback(setattr, running, "should_exit", True)
+        return url
+
+    def stop(self):
+        self._running.close()
 
 
 @pytest.fixture
 def serve():
-    """Serve a model on the loopback until the test ends, and return its address."""
-    with ExitStack() as stack:
-        yield lambda model, token=None: stack.enter_context(
-            _running(create_app(model.model_, "ward", Access(token=token)))
-        )
+    """Serve a model until the test ends or serves another, and return its address."""
+    served = Served()
+    yield served
+    served.stop()
+
+
+@pytest.fixture
+def visit(serve, page, monkeypatch):
+    """Open a model's page. It must raise no error, break no policy and ask no other host."""
+    monkeypatch.setattr(to_process, "run_sync", _in_a_thread)
+
+    def open_page(model, token=None, map=None):
+        page.goto(serve(model, token, map))
+        return page
+
+    yield open_page
+    assert [error for error in page.errors if "Failed to load resource" not in error] == []
+    assert all(url.removeprefix("blob:").startswith(page.urls[0]) for url in page.urls)
+
+
+async def _in_a_thread(work, *arguments, **options):
+    """A worker process takes seconds to start, and test_uploads.py has real ones."""
+    return await to_thread.run_sync(work, *arguments)

@@ -12,6 +12,7 @@ ROUTES = [
     ("POST", "/diagnose"),
     ("POST", "/explain"),
     ("POST", "/diagnose/file"),
+    ("POST", "/explain/file"),
 ]
 
 

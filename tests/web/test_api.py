@@ -153,22 +153,53 @@ def test_limits_hold_with_or_without_a_stated_length(client, patient):
 def test_the_model_is_described_without_its_patients(client, ward):
     reply = client.get("/model")
     described = reply.json()
-    assert described["inputs"][1] == {"name": "pain", "type": "categorical", "categories": ["dull", "sharp"]}
+    unnamed = {"label": None, "unit": None, "missing": []}
+    pain = {"name": "pain", "title": "pain", "type": "categorical", "categories": ["dull", "sharp"]}
+    assert described["inputs"][1] == pain | unnamed
     assert (ward["marker"].min(), ward["marker"].max()) == (11.22, 37.62)
-    assert described["inputs"][3] == {
-        "name": "marker",
-        "type": "numeric",
-        "low": 10,
-        "high": 39,
-    }
+    marker = {"name": "marker", "title": "marker", "type": "numeric", "low": 10, "high": 39, "codes": []}
+    assert described["inputs"][3] == marker | unnamed
     assert (described["healthy"], described["prevalence"]) == ("well", 0.5)
     assert [(each["rate"], each["budget"], each["patients"]) for each in described["budget"]] == [
         ("missed", 0.05, 120),
         ("false_alarms", 0.05, 120),
     ]
+    assert [(event["kind"], event["patients"]) for event in described["history"]] == [("fitted", 240)]
+    assert described["broken"] == []
     numbers, marker = [], ward["marker"]
     json.loads(reply.text, parse_float=lambda text: numbers.append(float(text)))
     assert set(numbers) & set(marker[marker % 1 != 0]) == set()
+
+
+def test_the_dictionary_is_described_and_makes_another_edition(client, client_of, labelled):
+    other = client_of(labelled)
+    described = other.get("/model").json()
+    glucose = described["inputs"][2]
+    assert (glucose["label"], glucose["unit"], glucose["missing"]) == ("Fasting glucose", "mmol/l", [0])
+    edition = {"Multialt-Edition": described["edition"]}
+    assert other.post("/diagnose", json=[], headers=edition).status_code == 200
+    assert client.post("/diagnose", json=[], headers=edition).status_code == 409
+
+
+def test_a_constant_column_is_optional_and_guarded(client_of, one_ward):
+    def outcome(query="", **more):
+        well = {"age": 45, "pain": "dull", "glucose": 5, "marker": 18}
+        return client.post(f"/diagnose?{query}", json=[well | more]).json()[0]["outcome"]
+
+    client = client_of(one_ward)
+    (constant,) = client.get("/model").json()["constants"]
+    assert (constant["name"], constant["always"]) == ("pregnant", ["no"])
+    assert {outcome(), outcome(pregnant=None), outcome(Pregnant="No")} == {"healthy"}
+    assert {outcome(pregnant="yes"), outcome("id=pregnant", pregnant="yes")} == {"needs-exam"}
+    assert outcome("trust=pregnant", pregnant="yes") == "healthy"
+
+
+@pytest.mark.filterwarnings("ignore::UserWarning")
+def test_every_odd_field_is_marked_however_many(client_of, ward):
+    X = pd.DataFrame(np.random.default_rng(0).normal(50, 1, (len(ward), 15))).add_prefix("x")
+    client = client_of(DiagnosticEnsemble(["lda"], healthy="well").fit(X, ward["state"]))
+    marks = client.post("/explain", json=[dict.fromkeys(X, 500)]).json()["marks"]
+    assert [(mark["field"], mark["code"]) for mark in marks] == [(name, "implausible") for name in X]
 
 
 def test_health_and_unknown_routes(client):

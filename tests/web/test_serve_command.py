@@ -38,6 +38,11 @@ def test_a_busy_port_is_named(model_file):
         assert f"Port {port} is in use" in refusal(model_file, "--port", port)
 
 
+def test_a_mistake_in_the_map_is_named_with_its_line(model_file, tmp_path):
+    (tmp_path / "map.yaml").write_text("columns:\n  glucoze: {factor: 18}\n")
+    assert "line 2" in refusal(model_file, "--port", 0, "--map", tmp_path / "map.yaml")
+
+
 def test_a_missing_extra_is_named(model_file, monkeypatch):
     monkeypatch.setitem(sys.modules, "uvicorn", None)
     assert "'serve' extra" in refusal(model_file)

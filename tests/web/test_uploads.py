@@ -5,15 +5,17 @@ import tempfile
 import threading
 from concurrent.futures import ThreadPoolExecutor
 
+import numpy as np
 import pandas as pd
 import pytest
 from anyio import to_process
 
+from multialt import DiagnosticEnsemble
 from multialt.model.files import Asking
 from multialt.tables.table import Request
 from multialt.web import limits
 from multialt.web.limits import Refusal
-from multialt.web.uploads import diagnose_upload
+from multialt.web.uploads import diagnose_upload, explain_upload
 
 
 @pytest.fixture(autouse=True)
@@ -52,6 +54,7 @@ def test_a_workbook_goes_in_and_comes_out(client, ward):
     refused = client.post("/diagnose/file", content=book.getvalue()).json()["error"]
     assert refused.startswith("The file has such a table")
     assert "--" not in refused
+    assert "'bde'" in client.post("/diagnose/file?sheet=June&id=bde", content=book.getvalue()).json()["error"]
     reply = client.post("/diagnose/file?sheet=June&id=bed&format=xlsx", content=book.getvalue())
     assert (
         pd.read_excel(io.BytesIO(reply.content), dtype=str, engine="calamine")["bed"].tolist()
@@ -75,6 +78,39 @@ def test_a_bad_file_is_refused_without_the_servers_paths(client, scratch, conten
     assert str(scratch) not in reply.text
 
 
+def test_a_file_is_explained_with_its_first_rows_and_all_of_its_csv(client, ward):
+    content = pd.concat([ward] * 3).to_csv(index=False)
+    explained = client.post("/explain/file", content=content).json()
+    reply = client.post("/diagnose/file", content=content)
+    assert explained["csv"].encode() == reply.content
+    assert explained["header"] == list(table_in(reply))
+    assert [row["id"] for row in explained["rows"]] == table_in(reply)["id"][: limits.SHOWN_PATIENTS].tolist()
+    assert explained["diagnoses"] == [{"name": "ill", "count": explained["outcomes"]["sick"]}]
+
+
+def test_a_constant_column_of_a_file_can_be_trusted(one_ward, ward, tmp_path):
+    def explained(*trust):
+        return json.loads(
+            explain_upload(one_ward.model_, tmp_path / "upload", Request(), Asking(trust=trust))
+        )
+
+    ward.assign(pregnant="yes").to_csv(tmp_path / "upload", index=False)
+    assert {"name": "pregnant", "can_be_trusted": True} in explained()["columns"]
+    assert explained()["outcomes"]["healthy"] == 0 < explained("pregnant")["outcomes"]["healthy"]
+
+
+@pytest.mark.filterwarnings("ignore::UserWarning")
+def test_a_long_summary_still_fits_a_proxys_buffer(ward, tmp_path):
+    X = pd.DataFrame(np.random.default_rng(0).normal(50, 1, (len(ward), 12))).add_prefix("измерение " * 4)
+    model = DiagnosticEnsemble(["lda"], healthy="well").fit(X, ward["state"])
+    (X * 10).to_csv(tmp_path / "upload", index=False)
+    header = diagnose_upload(model.model_, tmp_path / "upload", Request(), Asking()).summary
+    summary = json.loads(header)
+    assert len(header) <= limits.SUMMARY_BYTES
+    assert "has shifted" in summary["findings"][0]
+    assert summary["left_off"] > 0
+
+
 def test_a_form_is_told_how_to_send_the_file(client):
     reply = client.post("/diagnose/file", files={"file": b"age\n1\n"})
     assert reply.status_code == 415
@@ -87,7 +123,7 @@ def test_limits_on_size_and_rows(client, model, ward, tmp_path, monkeypatch):
     monkeypatch.setattr(limits, "FILE_PATIENTS", len(ward) - 1)
     ward.to_csv(tmp_path / "upload", index=False)
     with pytest.raises(Refusal, match="limit of 239 patients"):
-        diagnose_upload(model.model_, tmp_path / "upload", "csv", Request(), Asking())
+        diagnose_upload(model.model_, tmp_path / "upload", Request(), Asking())
 
 
 def test_an_upload_in_hand_is_private_and_stalls_nobody(client, ward, patient, scratch, monkeypatch):

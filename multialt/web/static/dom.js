@@ -26,6 +26,9 @@ export const section = (title, ...children) => el("section", {}, el("h3", {}, ti
 export const hint = (...text) => el("p", { class: "hint" }, text);
 export const bullets = (texts) => el("ul", {}, texts.map((text) => el("li", {}, text)));
 
+export const button = (text, onclick, style = "") => el("button", { type: "button", class: style, onclick }, text);
+export const actions = (...buttons) => el("div", { class: "actions" }, buttons);
+
 export function table(header, rows) {
   const line = ([first, ...rest]) => el("tr", {}, el("th", { scope: "row" }, first), rest.map((cell) => el("td", {}, cell)));
   const top = el("tr", {}, header.map((name) => el("th", { scope: "col" }, name)));

@@ -1,11 +1,14 @@
-// Fetch the model, with a token if the server wants one, and switch between the views.
+// Fetch the model, and switch between the views.
 
 import { about, purpose, warnings } from "./about.js";
-import { call, useToken } from "./client.js";
+import { ignoreSecondClicks } from "./clicks.js";
+import { call, expectModel, failure } from "./client.js";
 import { byId, show } from "./dom.js";
 import { ExamsView } from "./exams.js";
-import { setUpFiles } from "./file.js";
+import { FileView } from "./file.js";
 import { MOST_SHOWN, PatientView } from "./patient.js";
+import { origin } from "./record.js";
+import { useWordsOf } from "./words.js";
 
 function showView(usual) {
   const links = [...byId("views").children];
@@ -17,12 +20,14 @@ function showView(usual) {
 }
 
 function build(model) {
+  expectModel(model);
+  useWordsOf(model);
   document.title = `${model.name} · multialt`;
   show(byId("title"), model.name);
-  show(byId("purpose"), purpose(model));
+  show(byId("purpose"), `${purpose(model)} ${origin(model)}`);
   show(byId("warnings"), warnings(model));
   show(byId("model-view"), about(model));
-  setUpFiles(model);
+  new FileView(model);
   const usual = model.inputs.length > MOST_SHOWN && !model.sequential ? "#file" : "#patient";
   addEventListener("hashchange", () => showView(usual));
   showView(usual);
@@ -30,24 +35,14 @@ function build(model) {
   new (model.sequential ? ExamsView : PatientView)(model).start();
 }
 
-async function open(hasToken) {
-  const form = byId("sign-in");
-  form.hidden = true;
+async function open() {
   show(byId("failure"));
   try {
     build(await (await call("model")).json());
   } catch (error) {
-    form.hidden = error.status !== 401;
-    if (form.hidden) show(byId("failure"), error.message);
-    else if (hasToken) show(byId("failure"), "That token is wrong. Try again.");
-    byId("token").focus();
+    show(byId("failure"), failure("No model.", error, open));
   }
 }
 
-byId("sign-in").addEventListener("submit", (event) => {
-  event.preventDefault();
-  useToken(byId("token").value);
-  byId("token").value = "";
-  open(true);
-});
-open(false);
+ignoreSecondClicks();
+open();
