@@ -4,6 +4,7 @@ from multialt.notices.wording import Wording
 
 _TOGETHER = "Such rows are held out together and count as one, which leaves {patients:count patient}."
 _LEAK = "If a column is known only after the diagnosis, fit without it: use --ignore, or drop it from X."
+_LEAK_IN_USE = "If that is known only after the diagnosis, the model is flattered."
 _SUSPECT = (
     "A new patient's outcome may not rest on such a value. Correct typos, empty the cells that mean 'not "
     "done', or set 'ranges' if they are real."
@@ -27,9 +28,15 @@ WORDINGS = {
         "Categories of fewer than five patients are not learnt, in {columns:names 8}, and a new patient with "
         "one is not cleared. To keep them, give the column the role 'categorical'."
     ),
-    "split-leak": Wording("Likely leak: together, {columns:names 8} nearly copy the label. " + _LEAK),
+    "split-leak": Wording(
+        "Likely leak: together, {columns:names 8} nearly copy the label. " + _LEAK,
+        page="Together, {columns:names 8} nearly copied the label in training. " + _LEAK_IN_USE,
+    ),
     "blank-ids": Wording("Each row with no id is taken for a new patient: row {rows:list 5}."),
-    "leak": Wording("Likely leak: the label is nearly copied by {columns:names 5}. " + _LEAK),
+    "leak": Wording(
+        "Likely leak: the label is nearly copied by {columns:names 5}. " + _LEAK,
+        page="In training the label was nearly copied by {columns:names 5}. " + _LEAK_IN_USE,
+    ),
     "telling-blanks": Wording(
         "Blanks alone predict the label in {shares:list 5}. The result is flattered if new patients will be "
         "tested differently."
