@@ -30,12 +30,12 @@ WORDINGS = {
     ),
     "split-leak": Wording(
         "Likely leak: together, {columns:names 8} nearly copy the label. " + _LEAK,
-        page="Together, {columns:names 8} nearly copied the label in training. " + _LEAK_IN_USE,
+        page="Likely leak: together, {columns:names 8} nearly copied the label in training. " + _LEAK_IN_USE,
     ),
     "blank-ids": Wording("Each row with no id is taken for a new patient: row {rows:list 5}."),
     "leak": Wording(
         "Likely leak: the label is nearly copied by {columns:names 5}. " + _LEAK,
-        page="In training the label was nearly copied by {columns:names 5}. " + _LEAK_IN_USE,
+        page="Likely leak: in training the label was nearly copied by {columns:names 5}. " + _LEAK_IN_USE,
     ),
     "telling-blanks": Wording(
         "Blanks alone predict the label in {shares:list 5}. The result is flattered if new patients will be "
