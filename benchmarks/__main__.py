@@ -2,6 +2,7 @@
 
 import importlib
 import platform
+import warnings
 from importlib.metadata import version
 from pathlib import Path
 
@@ -32,6 +33,7 @@ def main(data: Path, suites: tuple[str, ...]) -> None:
     """Run the named suites, or all. The data folder holds cohorts/, costs/, raetsch/ and sites/."""
     packages = ", ".join(f"{name} {version(name)}" for name in ("numpy", "scipy", "scikit-learn", "pandas"))
     print(f"Python {platform.python_version()}, {packages}, {joblib.cpu_count()} cores")
+    warnings.simplefilter("ignore")
     for suite in suites or SUITES:
         print(f"\n## {suite}", flush=True)
         importlib.import_module(f"benchmarks.{suite}").run(data.resolve())

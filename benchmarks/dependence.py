@@ -12,7 +12,7 @@ from scipy.signal import lfilter
 from benchmarks import cohorts
 from multialt import DiagnosticEnsemble
 
-SEEDS = range(10)
+SEEDS = range(40)
 COLUMNS = 12
 _NEW_PATIENTS = 2000
 _SIGNAL = np.array([0.8, 0.6, 0.4])  # how far the sick lie from the healthy, in the first columns

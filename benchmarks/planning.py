@@ -1,6 +1,5 @@
 """Which panel `plan` recommends, and what it costs beside `evaluate`."""
 
-import warnings
 from pathlib import Path
 
 import multialt
@@ -32,6 +31,5 @@ def _row(case: cohorts.Case) -> list[str]:
 
 
 def run(data: Path) -> None:
-    warnings.simplefilter("ignore")
     header = ["Cohort", "Recommended", "AUC, it / all", "Referred, it / all", "Time (over evaluate's)"]
     show("Fewer measurements", header, (_row(cohorts.cohort(data, name)) for name in COHORTS))

@@ -104,7 +104,6 @@ def _speed(data: Path) -> Iterator[list[str]]:
 
 
 def run(data: Path) -> None:
-    warnings.simplefilter("ignore")
     results = measure(data, list(SYSTEMS), (SEED,))
     _means(f"Four priced cohorts, fold seed {SEED}", results, "system")
     _means("By cohort", results, "cohort", "system")

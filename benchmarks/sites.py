@@ -1,6 +1,5 @@
 """Adapting a model to another site: on the four hospitals, and after a shift whose truth is known."""
 
-import warnings
 from collections.abc import Iterator
 from pathlib import Path
 
@@ -92,7 +91,6 @@ def times() -> Iterator[list[str]]:
 
 
 def run(data: Path) -> None:
-    warnings.simplefilter("ignore")
     rates = ["missed", "false alarms", "referred"]
     header = [
         "Hospital",

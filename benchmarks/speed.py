@@ -3,7 +3,6 @@
 import subprocess
 import sys
 import tempfile
-import warnings
 from collections.abc import Iterator
 from pathlib import Path
 
@@ -127,7 +126,6 @@ def _command_line(data: Path, folder: Path) -> Iterator[list[str]]:
 
 
 def run(data: Path) -> None:
-    warnings.simplefilter("ignore")
     joblib.Parallel(n_jobs=2)(
         joblib.delayed(peers.stock_vote)(1) for _ in range(4)
     )  # start the peers' workers

@@ -1,6 +1,5 @@
 """What the guard catches, and what it costs: wrong units, unseen diseases, and dependent rows."""
 
-import warnings
 from collections.abc import Iterator
 from pathlib import Path
 
@@ -92,7 +91,6 @@ def unseen_diseases(data: Path) -> str:
 
 
 def run(data: Path) -> None:
-    warnings.simplefilter("ignore")
     eleven, others = list(cohorts.eleven(data)), list(cohorts.others(data))
     named = [case for case in eleven if case[0] in IN_UNITS]
     rest = [case for case in [*eleven, *others] if case[0] not in IN_UNITS]
