@@ -120,7 +120,7 @@ def _command_line(data: Path, folder: Path) -> Iterator[list[str]]:
             X.sample(rows, replace=True, random_state=0).to_csv(patients, index=False)
             lines = (
                 [*_MULTIALT, "diagnose", ours, patients, "--out", out],
-                [sys.executable, "-c", _STOCK_PREDICT, stock, patients, out],
+                [sys.executable, "-c", _STOCK_PREDICT, stock, patients, folder / "theirs.csv"],
             )
             yield [f"diagnose, {name}, {rows:,}", "the same", _commands(*lines)]
 

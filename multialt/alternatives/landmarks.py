@@ -94,6 +94,8 @@ def _matched_means(team: list[Floats], most: int) -> Floats:
     """Means of one row from each patient of a team, matched by nearness. No row is used twice."""
     from scipy.optimize import linear_sum_assignment
 
+    if all(len(rows) == 1 for rows in team):
+        return np.asarray(np.mean(team, axis=0))
     anchors = min(team, key=len)[:most]
     centre = anchors.mean(axis=0)
     total = np.zeros_like(anchors)

@@ -19,6 +19,7 @@ from multialt.schema.raw import RawTable
 
 _FEW_ROWS = 8  # up to here, one array of objects is had sooner than an array for each column
 _MANY_COLUMNS = 50
+_MANY_ROWS = 2_000  # beyond this, copying a column costs more than making a Series of it
 
 
 def table_of(frame: pd.DataFrame) -> RawTable:
@@ -41,7 +42,7 @@ def _as_objects(frame: pd.DataFrame) -> Labels:
 
 def columns_of(frame: pd.DataFrame) -> list[Cells]:
     """Return each column as an array of numbers, of text or of objects."""
-    if frame.shape[1] < _MANY_COLUMNS:
+    if frame.shape[1] < _MANY_COLUMNS or len(frame) > _MANY_ROWS:
         return [_cells_of(column) for _, column in frame.items()]
     are_floats = [dtype == np.float64 for dtype in frame.dtypes.tolist()]
     floats = iter((frame if all(are_floats) else frame.loc[:, are_floats]).to_numpy().T)  # no Series for each
