@@ -19,8 +19,6 @@ from multialt.cli.options import (
 if TYPE_CHECKING:
     from multialt.evaluation.adapting import Rates
 
-_MANY_REFERRED = 0.1
-
 
 @click.command()
 @click.argument("model_file", metavar="MODEL", type=INPUT)
@@ -44,6 +42,7 @@ def adapt(
     from multialt.evaluation.adapting import rates_after, rates_before
     from multialt.evaluation.records import recorded_rates
     from multialt.model.adaptation import Adaptation
+    from multialt.model.referrals import MANY_GUARDED
     from multialt.store.model_file import open_model, save_model
 
     check_out(out, [model_file, path, map_file], is_model, force)
@@ -59,7 +58,7 @@ def adapt(
         model = adaptation.model(recorded_rates(after.overall, after.diseases))
     save_model(replace(saved, model=model, parameters=adaptation.parameters(saved.parameters)), out)
     _show_rates(before, after)
-    if after.referrals.rows >= _MANY_REFERRED * after.overall["referred"]["patients"]:
+    if after.referrals.rows >= MANY_GUARDED * after.overall["referred"]["patients"]:
         for notice in after.referrals.notices():
             console.warn(notice.about(subject))
     show_saved(model, out)

@@ -1,15 +1,11 @@
 """`multialt evaluate`."""
 
 from pathlib import Path
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 import click
 
 from multialt.cli.options import OUTPUT_FOLDER, configure, jobs_option, learning_options, record_option
-
-if TYPE_CHECKING:
-    from multialt.config.settings import Config
-    from multialt.report.result import Result
 
 compare_option = click.option(
     "--compare", metavar="COLUMN", multiple=True, help="An existing score to compare with. Repeatable."
@@ -35,18 +31,6 @@ def evaluate(
     **options: Any,
 ) -> None:
     """Measure the model by cross-validation, and write a report."""
-    run_evaluation(configure(config_file, options), config_file, out, jobs, scheduler, record)
-
-
-def run_evaluation(
-    config: "Config",
-    config_file: Path | None,
-    out: Path,
-    jobs: int | None = None,
-    scheduler: str | None = None,
-    record: Path | None = None,
-) -> "Result":
-    """Read, evaluate, write and show."""
     from multialt.api import evaluate_cohort
     from multialt.cli import console
     from multialt.cli.results import record_and_show, write_and_show
@@ -54,6 +38,7 @@ def run_evaluation(
     from multialt.report.result import check_folder
     from multialt.store.model_file import open_model
 
+    config = configure(config_file, options)
     inputs = [*config.files(), config_file]
     check_folder(out, inputs)
     if record is not None and record.exists():
@@ -67,4 +52,3 @@ def run_evaluation(
     write_and_show(result, cohort, out)
     if record is not None:
         record_and_show(result, config, cohort, record)
-    return result

@@ -8,7 +8,7 @@ from multialt.api import record
 from multialt.cli import console
 from multialt.cohort.cohort import Cohort
 from multialt.config.settings import Config
-from multialt.evaluation.findings import MANY_GUARDED
+from multialt.model.referrals import MANY_GUARDED
 from multialt.report import exam_tables, narrative, tables, wording
 from multialt.report.result import MANUSCRIPT, PATIENTS, SUMMARY, Result
 from multialt.report.voice import is_vote

@@ -10,10 +10,10 @@ from multialt.evaluation.outcomes import BROKEN
 from multialt.evaluation.specification import is_of_rare_stratum
 from multialt.evaluation.study import Study
 from multialt.model import information
+from multialt.model.referrals import MANY_GUARDED
 from multialt.notices import Notice
 from multialt.notices.subjects import in_words_of
 
-MANY_GUARDED = 0.1
 _WORTH_NAMING = 0.02
 _BUDGETED = {
     "missed": "broken-missed",

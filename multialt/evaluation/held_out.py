@@ -148,13 +148,12 @@ class Examiner:
 
     def adapted(self, cohort: Cohort, rows: Ints) -> Self:
         """The model and the baseline, with the calibration, the cut-offs and the guard of these rows."""
-        schema, healthy = self.model.schema, self.model.questions.healthy
+        schema = self.model.schema
         encoded = schema.recode(cohort.encoded.take(rows), cohort.schema)
         local = Cohort(schema, encoded, cohort.classes, cohort.y[rows], groups_of(cohort.groups, rows), rows)
-        guard = self.model.guard.localised(local, local.y, healthy, {})
-        model = replace(self.model.recalibrated(encoded, local.y, local.groups), guard=guard)
+        model = self.model.localised(local, {})
         baseline = self.baseline and replace(
-            self.baseline.recalibrated(encoded, local.y, local.groups), guard=guard
+            self.baseline.recalibrated(encoded, local.y, local.groups), guard=model.guard
         )
         return replace(self, model=model, baseline=baseline)
 

@@ -106,11 +106,10 @@ class Adaptation:
         encoded, y, groups = whole.encoded.take(rows), whole.y[rows], groups_of(whole.groups, rows)
         part = Cohort(whole.schema, encoded, whole.classes, y, groups, whole.rows[rows])
         with one_blas_thread():
-            model = original.recalibrated(encoded, y, groups, self.config.data.prevalence)
+            model = original.localised(part, self.ranges, self.config.data.prevalence)
         if budget is not None and budget != original.describe().budget:
             model = model.with_budget(budget)
-        guard = original.guard.localised(part, y, original.questions.healthy, self.ranges)
-        return replace(model, guard=guard)
+        return model
 
     def notices(self) -> list[Notice]:
         """How the site differs from the model's own."""

@@ -25,7 +25,7 @@ from multialt.rules.budget import Budget
 from multialt.schema.encoded import Encoded
 from multialt.schema.labels import describe_classes, match_label
 from multialt.schema.schema import Schema
-from multialt.trust.guard import Guard, trusted_names
+from multialt.trust.guard import GivenRanges, Guard, trusted_names
 from multialt.trust.profiles import Decide
 from multialt.trust.review import Ground, Review
 from multialt.trust.shift import FEWEST_ROWS, Blocks
@@ -129,6 +129,11 @@ class FittedModel(ABC):
 
         The `prevalence` is by default theirs.
         """
+
+    def localised(self, cohort: Cohort, ranges: GivenRanges, prevalence: float | None = None) -> Self:
+        """A `recalibrated` copy whose guard is also that of `cohort`, which has this model's classes."""
+        model = self.recalibrated(cohort.encoded, cohort.y, cohort.groups, prevalence)
+        return replace(model, guard=self.guard.localised(cohort, cohort.y, self.questions.healthy, ranges))
 
     @abstractmethod
     def probe_answers(self, rows: Floats) -> Floats:

@@ -8,6 +8,7 @@ from multialt.notices import Notice
 from multialt.notices.of_models import CAUSES, UNREADABLE
 from multialt.trust.shift import Shift
 
+MANY_GUARDED = 0.1  # from this share of the rows, a result says why the guard referred them
 _MOST_TOLD = 8
 
 
