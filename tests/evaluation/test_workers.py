@@ -76,7 +76,7 @@ def test_a_cluster(start, monkeypatch):
     assert planned(TABLE, folds=2, scheduler=scheduler).summary == planned(TABLE, folds=2).summary
 
     def lose_one(done, total):
-        if done == 1:
+        if done >= 1:  # two folds may be reported at once
             nodes[0].kill()
 
     survived = evaluate_cohort(config, cohort, scheduler=scheduler, progress=lose_one)
